@@ -1,0 +1,1 @@
+"""Frames and box files, in and out."""
