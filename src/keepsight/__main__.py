@@ -1,0 +1,3 @@
+from keepsight.cli import main
+
+raise SystemExit(main())
