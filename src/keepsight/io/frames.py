@@ -1,47 +1,20 @@
-"""Reading frames from a video, images, a camera or a stream."""
+"""Reading frames from whatever a user names: a video, images, a camera or a stream."""
 
 import errno
 import os
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from keepsight.io.capture import Camera, Stream, VideoFile
 from keepsight.io.images import is_image, list_images, match_images
 from keepsight.io.opencv import load_cv2
+from keepsight.io.source import Frame, Source
+from keepsight.io.urls import is_url, without_secrets
 
-Frame = NDArray[Any]
-
-DEFAULT_FPS = 30.0
-
-
-class Source(ABC):
-    """Frames in order, grey or BGR, each in an array of its own. Iterate once, inside a `with`."""
-
-    name: str
-    """Safe to print."""
-    fps: float = DEFAULT_FPS
-    frame_count: int | None = None
-    """None if unknown. A video's is what its header claims."""
-
-    def __enter__(self) -> "Source":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __iter__(self) -> Iterator[Frame]:
-        return self.frames()
-
-    @abstractmethod
-    def frames(self, skip: int = 0) -> Iterator[Frame]: ...
-
-    @abstractmethod
-    def close(self) -> None: ...
+__all__ = ["Frame", "Source", "open_source", "read_image"]
 
 
 class Images(Source):
@@ -53,49 +26,27 @@ class Images(Source):
     def frames(self, skip: int = 0) -> Iterator[Frame]:
         return map(read_image, self.files[skip:])
 
-    def close(self) -> None:
-        pass
-
-
-class Video(Source):
-    def __init__(self, source: str | int) -> None:
-        cv2 = load_cv2()
-        self.name = re.sub(r"//.*@", "//***@", str(source))
-        self._capture = cv2.VideoCapture(source)
-        if not self._capture.isOpened():
-            raise ValueError(f"{self.name}: cannot be read as a video")
-        self.fps = self._capture.get(cv2.CAP_PROP_FPS) or DEFAULT_FPS
-        count = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
-        self.frame_count = count if count > 0 else None
-
-    def frames(self, skip: int = 0) -> Iterator[Frame]:
-        for _ in range(skip):
-            self._capture.grab()
-        while (frame := self._capture.read()[1]) is not None:
-            yield frame
-
-    def close(self) -> None:
-        self._capture.release()
-
 
 def open_source(source: str | int | os.PathLike[str] | Sequence[Path]) -> Source:
     """Open a video, a folder, pattern or list of images, a camera index or a stream URL."""
     if isinstance(source, int):
-        return Video(source)
+        return Camera(source)
     if not isinstance(source, str | os.PathLike):
-        return Images(source, "the list of images")
+        return Images(source, str(source[0].parent) if source else "the list")
     text, path = os.fspath(source), Path(source)
-    if "://" in text:
-        return Video(text)
+    if is_url(text):
+        return Stream(text)
     if path.is_dir():
         return Images(list_images(path), text)
+    if path.is_char_device() and path.resolve().name.startswith("video"):
+        return Camera(text)
     if path.exists():
-        return Images([path], text) if is_image(path) else Video(text)
-    if text.isdecimal():
-        return Video(int(text))
-    if re.search(r"[*?[%]", text):
-        return Images(match_images(text), text)
-    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), text)
+        return Images([path], text) if is_image(path) else VideoFile(path)
+    if re.fullmatch(r"[0-9]{1,4}", text):
+        return Camera(int(text))
+    if re.search(r"[*?[]|%\d*d", text):
+        return Images(match_images(text), without_secrets(text))
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), without_secrets(text))
 
 
 def read_image(path: str | os.PathLike[str]) -> Frame:

@@ -4,6 +4,7 @@ Every OpenCV wheel unpacks into the same `cv2` folder, so pip installs one over 
 """
 
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from keepsight.extras import MissingExtraError
@@ -36,3 +37,13 @@ def install_advice(extra: str) -> str:
         f"Two OpenCV wheels break each other, so first run: pip uninstall {wheels}\n"
         f"Then, in keepsight's source folder, run: {install}"
     )
+
+
+def ffmpeg_path(path: Path) -> str:
+    """Absolute, or FFmpeg would take what comes before the colon in `12:30.mp4` for a protocol."""
+    text = str(path.absolute())
+    try:
+        text.encode()
+    except UnicodeEncodeError:  # OpenCV crashes on these
+        raise ValueError(f"{path}: OpenCV cannot open a video whose path is not UTF-8; rename it") from None
+    return text
