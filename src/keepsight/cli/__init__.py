@@ -4,18 +4,26 @@ import argparse
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 import keepsight
 from keepsight.extras import MissingExtraError
+from keepsight.io.urls import without_secrets
 
 COMMANDS = ["demo", "track", "eval", "profile", "info"]
-INTERRUPTED = 130  # as shells report SIGINT
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(re.sub(r"[^\s']+://[^\s']+", lambda url: without_secrets(url[0]), message))
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="keepsight", description=keepsight.__doc__)
+    parser = _Parser(prog="keepsight", description=keepsight.__doc__)
     parser.add_argument("--version", action="version", version=f"keepsight {keepsight.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
@@ -30,17 +38,42 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     try:
-        args = build_parser().parse_args(argv)
-        return int(args.run(args))
+        args = build_parser().parse_args(_attach_negative_boxes(sys.argv[1:] if argv is None else argv))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         print("keepsight: interrupted", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`, which has all that it wanted
+        return PIPE_CLOSED
     except (ValueError, OSError, MissingExtraError) as error:
         print(f"keepsight: {_describe(error)}", file=sys.stderr)
         return 1
+    finally:
+        _drop_unwritable_output()
+
+
+def _attach_negative_boxes(argv: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--box -5,20,40,40` for an option."""
+    words: list[str] = []
+    for word in argv:
+        if words[-1:] == ["--box"] and re.match(r"-[\d.]", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would try again as it exits, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -86,7 +86,12 @@ class Stream(_Capture):
     def __init__(self, url: str) -> None:
         cv2 = load_cv2()
         self.name = without_secrets(url)
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, STREAM_TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, STREAM_TIMEOUT_MS]
+        timeouts = [
+            cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
+            STREAM_TIMEOUT_MS,
+            cv2.CAP_PROP_READ_TIMEOUT_MSEC,
+            STREAM_TIMEOUT_MS,
+        ]
         failure = "cannot open the stream; check the address and the password"
         super().__init__(cv2.VideoCapture(url, cv2.CAP_FFMPEG, timeouts), failure)
         self.live = self.frame_count is None

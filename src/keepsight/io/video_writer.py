@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 from keepsight.io.containers import is_truncated
@@ -30,6 +31,7 @@ class VideoWriter:
     def __init__(self, path: Path, fps: float, shape: tuple[int, ...]) -> None:
         cv2 = load_cv2()
         self._path, self._count = path, 0
+        self._in_use = threading.Lock()  # Ctrl-C can close it while another thread writes
         height, width = shape[:2]
         self._padding = (0, height % 2, 0, width % 2)  # OpenCV would crop an odd size
         self._largest_frame = height * width
@@ -44,7 +46,8 @@ class VideoWriter:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        self._writer.release()
+        with self._in_use:
+            self._writer.release()
         # OpenCV reports no error from writing out its buffer and the index, so look at the file.
         if error_type is None and not self._is_whole():
             raise OSError(f"{self._path}: the video could not be finished; is the disk full?")
@@ -54,7 +57,9 @@ class VideoWriter:
         self._check_room()
         if any(self._padding):
             picture = cv2.copyMakeBorder(picture, *self._padding, cv2.BORDER_REPLICATE)
-        if self._writer.write(picture) is False:  # OpenCV 4 returns None either way
+        with self._in_use:
+            written = self._writer.write(picture)
+        if written is False:  # OpenCV 4 returns None either way
             raise OSError(f"{self._path}: the video could not be written; is the disk full?")
         self._count += 1
 
