@@ -18,9 +18,9 @@ NO_MARK = -1
 _ONE_BASED = np.array([1.0, 1.0, 0.0, 0.0])
 _ABSENT = [math.nan] * 4
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*|,\d+)?|\.\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9],\d{3}")
-_TRACK_CSV = ["frame", "id", "x", "y", "w", "h", "ok", "confidence"]  # what `keepsight track` writes: zero-based
+_TRACK_CSV = {"frame", "id", "x", "y", "w", "h", "ok", "confidence"}  # what `keepsight track` writes: zero-based
 _POLYGON = ["x", "y", "x2", "y2", "x3", "y3", "x4", "y4"]
 _COLUMN_NAMES = {
     "x": "x x1 left xmin xtl bbleft bboxx",
@@ -61,14 +61,17 @@ class BoxFile:
         return len(self.boxes)
 
     def fits(self, frames: int) -> bool:
-        return frames in (len(self), len(self) - self.blank.sum())
+        return self._rows_for(frames) is not None
+
+    def _rows_for(self, frames: int) -> NDArray[np.bool_] | None:
+        """The number of frames settles whether blank rows are absent targets, at the end too, or nothing."""
+        filled = ~self.blank
+        to_last_filled = np.arange(len(self)) <= np.flatnonzero(filled)[-1]
+        return next((rows for rows in (np.ones_like(filled), to_last_filled, filled) if rows.sum() == frames), None)
 
     def for_frames(self, frames: int) -> "BoxFile":
         """This file with exactly a row for each frame, or a ValueError that says where they part."""
-        if len(self) == frames:
-            return self
-        if self.fits(frames):
-            keep = ~self.blank
+        if (keep := self._rows_for(frames)) is not None:
             return BoxFile(self.path, self.boxes[keep], self.lines[keep], self.blank[keep], self.marks[keep])
         if len(self) > frames:
             line, problem = self.lines[frames], "this row has no frame"
@@ -105,7 +108,7 @@ def read_box_file(path: str | os.PathLike[str], *, allow_marks: bool = False) ->
     sizes = boxes[~np.isnan(boxes[:, 0]), 2:]
     if sizes.size and (sizes < 1).all():
         raise ValueError(f"{path}, line {reader.lines[0]}: every box is under a pixel; give pixels, not fractions")
-    if reader.header != _TRACK_CSV:
+    if not _TRACK_CSV.issubset(reader.header):
         boxes -= _ONE_BASED
     return BoxFile(path, boxes, np.array(reader.lines), np.array(reader.blank), np.array(reader.marks))
 
@@ -128,7 +131,7 @@ class _RowReader:
         line = line.replace("\ufeff", "").replace("\N{MINUS SIGN}", "-")
         if not line.strip():
             return
-        fields = _split(line)
+        fields = _split(line, len(self.header))
         if self.allow_marks and fields in (["0"], ["1"], ["2"]):
             self._add(number, _ABSENT, mark=int(fields[0]))
         elif not any(fields):
@@ -184,11 +187,14 @@ class _RowReader:
         return values
 
 
-def _split(line: str) -> list[str]:
+def _split(line: str, columns: int) -> list[str]:
     text = line.strip()
     if '"' in text:
         delimiter = next((mark for mark in ";\t," if mark in text), " ")
         return [field.strip() for field in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
+    for delimiter in ";\t,":  # under a header, other columns may hold words
+        if columns and len(fields := line.split(delimiter)) == columns:
+            return [field.strip() for field in fields]
     for delimiter in ";\t":
         fields = [field.strip() for field in text.split(delimiter)]
         if len(fields) >= 4 and all(_is_value(field) for field in fields):  # any comma is inside a number

@@ -172,12 +172,15 @@ def _uav_sequences(folder: Path) -> list[Sequence]:
 def _read_index(path: Path) -> dict[str, dict[str, str]]:
     if not path.exists():
         return {}
-    lines = [line for line in read_text(path).splitlines() if line.strip()]
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter="\t")]
-    header = [cell.lower() for cell in rows[0]] if rows else []
-    if "name" not in header:
-        raise ValueError(f"{path}, line 1: expected tab-separated columns called name, dataset and attributes")
-    return {row.get("name", ""): row for row in (dict(zip(header, cells, strict=False)) for cells in rows[1:])}
+    lines = read_text(path).splitlines()
+    for number, line in enumerate(lines):  # a title may come first
+        delimiter = max("\t;,", key=line.count)
+        header = [cell.strip('" ').lower() for cell in line.split(delimiter)]
+        if "name" in header and {"dataset", "attributes"} & set(header):
+            cells = csv.reader(lines[number + 1 :], delimiter=delimiter, skipinitialspace=True)
+            rows = [dict(zip(header, map(str.strip, row), strict=False)) for row in cells]
+            return {row.get("name", ""): row for row in rows}
+    raise ValueError(f"{path}, line 1: expected tab-separated columns called name, dataset and attributes")
 
 
 def _indexed(sequence: Sequence, index: dict[str, dict[str, str]]) -> Sequence:
