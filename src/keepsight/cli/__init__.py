@@ -16,6 +16,14 @@ from keepsight.io.urls import without_secrets
 COMMANDS = ["demo", "track", "eval", "profile", "info"]
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
 
+_OPENCV_SETTINGS = {
+    # These logs repeat our messages and print stream URLs, passwords included.
+    "OPENCV_LOG_LEVEL": "SILENT",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    # By default a read gives up after 4,096 packets of sound in a row, and drops a whole video's last frames.
+    "OPENCV_FFMPEG_READ_ATTEMPTS": "1000000",
+}
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -34,9 +42,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and turn the failures that a user can cause into a plain message and a status."""
-    # OpenCV's and FFmpeg's own logs repeat our messages and print stream URLs, passwords included.
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    for name, value in _OPENCV_SETTINGS.items():
+        os.environ.setdefault(name, value)
     try:
         args = build_parser().parse_args(_attach_negative_boxes(sys.argv[1:] if argv is None else argv))
         status = int(args.run(args))

@@ -1,6 +1,7 @@
 """The sources that OpenCV's VideoCapture reads: video files, streams and cameras."""
 
 import threading
+import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -95,6 +96,14 @@ class Stream(_Capture):
         failure = "cannot open the stream; check the address and the password"
         super().__init__(cv2.VideoCapture(url, cv2.CAP_FFMPEG, timeouts), failure)
         self.live = self.frame_count is None
+
+    def _read(self) -> Frame | None:
+        """A live stream carries on past frames that the network has damaged."""
+        deadline = time.monotonic() + STREAM_TIMEOUT_MS / 1000
+        for _ in range(_READS_PAST_DAMAGE if self.live else 1):
+            if (frame := super()._read()) is not None or time.monotonic() >= deadline:
+                break
+        return frame
 
     def _check_end(self, count: int) -> None:
         if self.frame_count is None or count < self.frame_count - _COUNT_ROUNDING:

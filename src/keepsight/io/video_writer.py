@@ -30,15 +30,18 @@ class VideoWriter:
 
     def __init__(self, path: Path, fps: float, shape: tuple[int, ...]) -> None:
         cv2 = load_cv2()
-        self._path, self._count = path, 0
+        self._path, self._folder, self._count = path, path.resolve().parent, 0
         self._in_use = threading.Lock()  # Ctrl-C can close it while another thread writes
         height, width = shape[:2]
         self._padding = (0, height % 2, 0, width % 2)  # OpenCV would crop an odd size
         self._largest_frame = height * width
         fourcc, size = cv2.VideoWriter.fourcc(*codec_for(path)), (width + width % 2, height + height % 2)
-        self._writer = cv2.VideoWriter(ffmpeg_path(path), cv2.CAP_FFMPEG, fourcc, _encodable(fps), size)
+        name = ffmpeg_path(path)
+        if path.exists() and not path.is_file():
+            raise ValueError(f"{path}: a video cannot be written to a pipe or a device")
+        path.open("ab").close()  # fails with the system's reason, which OpenCV would not pass on
+        self._writer = cv2.VideoWriter(name, cv2.CAP_FFMPEG, fourcc, _encodable(fps), size)
         if not self._writer.isOpened():
-            path.open("ab").close()  # raises the system's reason, if it has one
             self._check_room()
             raise OSError(f"{path}: OpenCV cannot write a {width}x{height} video at {fps:g} frames a second here")
 
@@ -66,22 +69,14 @@ class VideoWriter:
     def _check_room(self) -> None:
         """Stop while there is still room for the index, without which none of an MP4 plays."""
         needed = _FFMPEG_BUFFER + self._largest_frame + _INDEX_BYTES_PER_FRAME * self._count
-        if not self._path.is_file():
-            return
-        if shutil.disk_usage(self._path).free < needed:
+        if shutil.disk_usage(self._folder).free < needed:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._path))
-        if self._path.stat().st_size + needed > _file_size_limit():
+        if self._count and self._path.stat().st_size + needed > _file_size_limit():
             raise OSError(errno.EFBIG, os.strerror(errno.EFBIG), str(self._path))
 
     def _is_whole(self) -> bool:
-        if self._path.is_fifo():
-            return True
         cv2 = load_cv2()
-        return (
-            self._path.is_file()
-            and not is_truncated(self._path)
-            and cv2.VideoCapture(ffmpeg_path(self._path), cv2.CAP_FFMPEG).isOpened()
-        )
+        return not is_truncated(self._path) and cv2.VideoCapture(ffmpeg_path(self._path), cv2.CAP_FFMPEG).isOpened()
 
 
 def _encodable(fps: float) -> float:

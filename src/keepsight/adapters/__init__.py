@@ -1,0 +1,1 @@
+"""Our trackers as other evaluation toolkits call them."""
