@@ -31,6 +31,7 @@ def test_otb_folders_with_two_targets(tmp_path):
         "Jogging-2": ("Jogging.2", "OTB-2013"),
     }
     assert_aligned(found["Human4-2"], range(4))
+    assert found["Jogging-2"].attributes == ("OCC", "DEF", "OPR")
 
 
 @pytest.mark.parametrize(

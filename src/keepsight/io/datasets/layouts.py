@@ -74,11 +74,11 @@ def sequences_in(folder: str | os.PathLike[str]) -> list[Sequence]:
 def _walk(folder: Path, depth: int) -> Iterator[Sequence]:
     try:
         found = _uav_sequences(folder) or sequences_in(folder)
-        children = [path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))]
     except OSError as error:
         yield Sequence(folder.name, folder, folder, problem=f"{error.filename}: {error.strerror}")
         return
     if depth and not any(sequence.dataset or _TRUTH_NAME.fullmatch(sequence.truth_file.name) for sequence in found):
+        children = [path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))]
         below = [sequence for child in in_natural_order(children) for sequence in _walk(child, depth - 1)]
         if not found or any(not sequence.problem for sequence in below):
             # A preview video and a list that lie beside a data set's folders are not a sequence.
@@ -116,7 +116,7 @@ def _described(sequence: Sequence, target: str, alone: bool) -> Sequence:
     """With the data set, attributes and range of images that its name and the files beside it give."""
     folder, name, truth = sequence.truth_file.parent, sequence.name, sequence.truth_file
     stem = truth.stem.removesuffix("_gt")
-    dataset, image_range, problem = "", None, sequence.problem
+    dataset, attributes, image_range, problem = "", sequence.attributes, None, sequence.problem
     if (range_file := folder / f"{stem}_frames.txt").exists():
         dataset, words = "TC-128", read_words(range_file)
         if len(words) == 2 and all(word.isdecimal() for word in words):
@@ -124,7 +124,8 @@ def _described(sequence: Sequence, target: str, alone: bool) -> Sequence:
         else:
             problem = f"{range_file}, line 1: expected the first and last frame, as in 1,300"
     elif truth.name.startswith("groundtruth_rect"):
-        dataset = benchmarks.OTB_EDITION.get(re.sub(r"[-._]\d$", "", name), "")
+        video = re.sub(r"[-._]\d$", "", name)
+        dataset, attributes = benchmarks.OTB_EDITION.get(video, ""), benchmarks.OTB_ATTRIBUTES.get(video, ())
         image_range = benchmarks.OTB_RANGES.get(name)
     elif name.startswith("GOT-10k"):
         dataset = "GOT-10k"
@@ -141,7 +142,7 @@ def _described(sequence: Sequence, target: str, alone: bool) -> Sequence:
         name = f"{name}-{target}"
     elif dataset.startswith("OTB") and "-" in name:
         aliases = (name.replace("-", "."), name.replace("-", "_"))
-    attributes = tuple(word for path in lists for word in read_words(path))
+    attributes = tuple(word for path in lists for word in read_words(path)) or attributes
     return Sequence(name, truth, sequence.footage, dataset, attributes, aliases, image_range, problem)
 
 
