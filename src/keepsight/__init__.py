@@ -1,6 +1,21 @@
 """A CPU object tracker that knows when it has lost its target."""
 
+from keepsight.base import ConcurrentUseError, NotInitialisedError
+from keepsight.config import Config
+from keepsight.multi import MultiTracker
+from keepsight.registry import create, names
 from keepsight.result import Box, Result
+from keepsight.tracker import Tracker
 
 __version__ = "0.1.0"
-__all__ = ["Box", "Result"]
+__all__ = [
+    "Box",
+    "ConcurrentUseError",
+    "Config",
+    "MultiTracker",
+    "NotInitialisedError",
+    "Result",
+    "Tracker",
+    "create",
+    "names",
+]

@@ -1,0 +1,92 @@
+# Colours as 15-bit codes, and the 11 colour names looked up from them.
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.string cimport memset
+
+cdef enum:
+    COLOUR_CODES = 32768
+    COLOUR_NAMES = 11
+
+
+cdef inline void add_levels(
+    const float* restrict sums, Py_ssize_t pool, int shift, Py_ssize_t n, uint16_t* restrict codes,
+) noexcept nogil:
+    cdef Py_ssize_t i, k
+    cdef float total, unit = <float>(0.125 / (pool * pool))
+    cdef int32_t low = 0, high = 31
+    for i in range(n):
+        total = 0
+        for k in range(pool):
+            total += sums[pool * i + k]
+        codes[i] |= <uint16_t>(min(max(<int32_t>(total * unit + <float>0.001), low), high) << shift)
+
+
+cdef void codes_of(
+    const float* image, Py_ssize_t planes, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t pool, uint16_t* codes,
+) noexcept nogil:
+    cdef float[MAX_PATCH] sums
+    cdef Py_ssize_t y, k, plane, width = columns * pool
+    cdef const float* source
+    memset(codes, 0, rows * columns * sizeof(uint16_t))
+    for plane in range(planes):
+        for y in range(rows):
+            source = image + (plane * rows + y) * pool * width
+            if pool > 1:
+                mix_two(sums, source, 1, source + width, 1, width)
+                for k in range(2, pool):
+                    add_scaled(sums, source + k * width, 1, width)
+                source = sums
+            # A constant pool is what lets the inner loop vectorise.
+            if pool == 1:
+                add_levels(source, 1, 10 - 5 * <int>plane, columns, codes + y * columns)
+            elif pool == 2:
+                add_levels(source, 2, 10 - 5 * <int>plane, columns, codes + y * columns)
+            else:
+                add_levels(source, pool, 10 - 5 * <int>plane, columns, codes + y * columns)
+    if planes == 1:
+        for k in range(rows * columns):
+            codes[k] |= codes[k] >> 5 | codes[k] >> 10
+
+
+def colour_codes(const float[:, :, ::1] image, uint16_t[:, ::1] out):
+    """R // 8 + 32 (G // 8) + 1024 (B // 8) of the mean of each block of pixels; out's shape sets the block size."""
+    cdef Py_ssize_t rows = out.shape[0], columns = out.shape[1], pool = image.shape[1] // max(rows, 1)
+    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect(pool > 0 and image.shape[1] == rows * pool and 0 < image.shape[2] == columns * pool, "whole, square blocks")
+    expect(image.shape[2] <= MAX_PATCH, "at most 512 columns")
+    with nogil:
+        codes_of(&image[0, 0, 0], image.shape[0], rows, columns, pool, &out[0, 0])
+
+
+cdef inline void add_entry(uint16_t* restrict totals, const uint8_t* restrict entry) noexcept nogil:
+    cdef Py_ssize_t name
+    for name in range(LANES):
+        totals[name] += entry[name]
+
+
+cdef void name_cells(
+    const uint16_t* restrict codes, const uint8_t* restrict table, Py_ssize_t rows, Py_ssize_t columns,
+    Py_ssize_t pool, float* restrict out,
+) noexcept nogil:
+    cdef uint16_t[LANES * MAX_PATCH] totals
+    cdef Py_ssize_t y, x, i, j, name
+    cdef float unit = <float>(1.0 / (255 * pool * pool))
+    for y in range(rows):
+        memset(totals, 0, LANES * columns * sizeof(uint16_t))
+        for i in range(y * pool, (y + 1) * pool):
+            for j in range(pool):
+                for x in range(columns):
+                    add_entry(totals + LANES * x, table + LANES * (codes[(i * columns + x) * pool + j] & 0x7FFF))
+        for name in range(COLOUR_NAMES):
+            for x in range(columns):
+                out[(name * rows + y) * columns + x] = unit * <float>totals[LANES * x + name]
+
+
+def colour_names(const uint16_t[:, ::1] codes, const uint8_t[:, ::1] table, float[:, :, ::1] out):
+    """The mean probability of each name in each cell; table[code, :11] holds probabilities times 255."""
+    cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], pool = codes.shape[0] // max(rows, 1)
+    expect(table.shape[0] == COLOUR_CODES and table.shape[1] == LANES, "a table of 32768×16")
+    expect(out.shape[0] == COLOUR_NAMES and 0 < columns <= MAX_PATCH, "11 channels of at most 512 columns")
+    expect(0 < pool <= 16 and codes.shape[0] == rows * pool and codes.shape[1] == columns * pool, "whole, square cells")
+    with nogil:
+        name_cells(&codes[0, 0], &table[0, 0], rows, columns, pool, &out[0, 0, 0])

@@ -1,0 +1,202 @@
+# The online linear SVM: dense scoring, training on a Gram matrix (eqs. 6 and 13) and prototype merging (eq. 14).
+
+from libc.math cimport fabsf
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy, memset
+
+cdef enum:
+    MAX_SAMPLES = 512
+
+
+def score_windows(const float[:, :, ::1] code, const float[:, :, ::1] weights, float[::1] work, float[:, ::1] out):
+    """out[y, x] = the weights' product with the window of code whose corner is (y, x)."""
+    cdef Py_ssize_t planes = weights.shape[0], rows = weights.shape[1], columns = weights.shape[2]
+    cdef Py_ssize_t width = code.shape[2], n = code.shape[1] * width - columns + 1, terms = planes * columns
+    cdef Py_ssize_t plane, i, j, y
+    cdef (const float*)[MAX_TERMS] shifted
+    expect(code.shape[0] == planes and rows > 0 and 0 < terms <= MAX_TERMS, "weights for each plane")
+    expect(0 < out.shape[0] == code.shape[1] - rows + 1 and 0 < out.shape[1] == width - columns + 1, "a score a window")
+    expect(work.shape[0] >= rows * (terms + n), "more work space")
+    cdef float* by_row = &work[0]
+    cdef float* partial = by_row + rows * terms
+    with nogil:
+        # Each row of the weights is correlated with the flattened code, which makes one matrix product.
+        for plane in range(planes):
+            for j in range(columns):
+                shifted[plane * columns + j] = &code[plane, 0, j]
+                for i in range(rows):
+                    by_row[i * terms + plane * columns + j] = weights[plane, i, j]
+        combine_rows(by_row, rows, terms, shifted, n, partial)
+        for i in range(1, rows):
+            add_scaled(partial, partial + i * (n + width), 1, n - (rows - 1) * width)
+        for y in range(out.shape[0]):
+            memcpy(&out[y, 0], partial + y * width, out.shape[1] * sizeof(float))
+
+
+def cut_windows(
+    const float[:, :, ::1] code, const int32_t[:, ::1] corners, Py_ssize_t rows, Py_ssize_t columns, float[:, ::1] out,
+):
+    """out[k] = the flattened window of code whose corner is corners[k] = (y, x)."""
+    cdef Py_ssize_t k, plane, y
+    expect(corners.shape[0] == out.shape[0] and corners.shape[1] == 2, "a corner for each row of out")
+    expect(rows > 0 and columns > 0 and out.shape[1] == code.shape[0] * rows * columns, "rows as long as a window")
+    for k in range(corners.shape[0]):
+        expect(0 <= corners[k, 0] <= code.shape[1] - rows and 0 <= corners[k, 1] <= code.shape[2] - columns, "room")
+    with nogil:
+        for k in range(corners.shape[0]):
+            for plane in range(code.shape[0]):
+                for y in range(rows):
+                    copy_short(
+                        &out[k, (plane * rows + y) * columns], &code[plane, corners[k, 0] + y, corners[k, 1]], columns
+                    )
+
+
+cdef void make_feasible(float* duals, const float* low, const float* high, Py_ssize_t n) noexcept nogil:
+    """Clip a warm start to its bounds, then shrink the heavier class until the two balance."""
+    cdef float up = 0, down = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        duals[i] = min(max(duals[i], low[i]), high[i])
+        up += max(duals[i], <float>0)
+        down -= min(duals[i], <float>0)
+    for i in range(n):
+        if duals[i] != 0:
+            duals[i] *= min(up, down) / (up if duals[i] > 0 else down)
+
+
+cdef float optimise_pairs(
+    const float* gram, Py_ssize_t stride, const float* limits, float* duals, float* errors, Py_ssize_t n,
+    float tolerance, int steps,
+) noexcept nogil:
+    """SMO with second-order choice of pair. errors[i] = label - w·x; returns the bias."""
+    cdef float[MAX_SAMPLES] low, high, own, merit
+    cdef float gap, curvature, change, top = 0, bottom = 0, never = -3e38
+    cdef Py_ssize_t i, rising, falling
+    cdef int _step
+    for i in range(n):
+        low[i], high[i] = min(limits[i], <float>0), max(limits[i], <float>0)
+        own[i], errors[i] = gram[i * stride + i], 1 if limits[i] > 0 else -1
+    make_feasible(duals, low, high, n)
+    for i in range(n):
+        if duals[i] != 0:
+            add_scaled(errors, gram + i * stride, -duals[i], n)
+    for _step in range(steps):
+        for i in range(n):
+            gap = errors[i]
+            merit[i] = gap if duals[i] < high[i] else never
+        rising = argmax(merit, n)
+        for i in range(n):
+            gap = -errors[i]
+            merit[i] = gap if duals[i] > low[i] else never
+        top, bottom = errors[rising], errors[argmax(merit, n)]
+        if not top - bottom > tolerance:
+            break
+        for i in range(n):
+            gap = top + merit[i]
+            gap = gap if gap > <float>0 else <float>0
+            merit[i] = gap * gap / (fabsf(own[rising] + own[i] - <float>2 * gram[rising * stride + i]) + <float>1e-3)
+        falling = argmax(merit, n)
+        curvature = fabsf(own[rising] + own[falling] - 2 * gram[rising * stride + falling]) + <float>1e-3
+        change = min((top - errors[falling]) / curvature, high[rising] - duals[rising], duals[falling] - low[falling])
+        duals[rising] = min(duals[rising] + change, high[rising])
+        duals[falling] = max(duals[falling] - change, low[falling])
+        add_scaled(errors, gram + rising * stride, -change, n)
+        add_scaled(errors, gram + falling * stride, change, n)
+    return (top + bottom) / 2
+
+
+def train_svm(
+    const float[:, ::1] samples, const float[:, ::1] gram, const float[::1] limits, float[::1] duals,
+    float[::1] scores, float[::1] weights, float tolerance, int steps,
+):
+    """Fit weights and return the bias. limits[i] is sample i's label times its cost.
+
+    `duals` (label times α) is a warm start, and is updated. `scores` receives each sample's w·x + b.
+    """
+    cdef Py_ssize_t i, n = samples.shape[0], d = samples.shape[1]
+    cdef float bias
+    expect(0 < n <= min(gram.shape[0], gram.shape[1], <Py_ssize_t>MAX_SAMPLES), "1 to 512 samples, all in gram")
+    expect(limits.shape[0] == duals.shape[0] == scores.shape[0] == n and 0 < d == weights.shape[0], "equal lengths")
+    with nogil:
+        bias = optimise_pairs(&gram[0, 0], gram.shape[1], &limits[0], &duals[0], &scores[0], n, tolerance, steps)
+        memset(&weights[0], 0, d * sizeof(float))
+        for i in range(n):
+            scores[i] = (1 if limits[i] > 0 else -1) - scores[i] + bias
+            if duals[i] != 0:
+                add_scaled(&weights[0], &samples[i, 0], duals[i], d)
+    return bias
+
+
+cdef struct Pool:
+    float* samples
+    float* gram
+    float* counts
+    float* duals
+    Py_ssize_t size, length, stride
+
+
+cdef void fold(Pool* pool, Py_ssize_t target, Py_ssize_t source, float share) noexcept nogil:
+    """Move one prototype towards another. Products are linear, so the Gram matrix follows without new ones."""
+    cdef Py_ssize_t i, stride = pool.stride
+    cdef float* row = pool.gram + target * stride
+    move_towards(pool.samples + target * pool.length, pool.samples + source * pool.length, share, pool.length)
+    move_towards(row, pool.gram + source * stride, share, pool.size)
+    row[target] += share * (row[source] - row[target])
+    for i in range(pool.size):
+        pool.gram[i * stride + target] = row[i]
+
+
+cdef void discard(Pool* pool, Py_ssize_t index) noexcept nogil:
+    cdef Py_ssize_t last = pool.size - 1
+    if index != last:
+        fold(pool, index, last, 1)
+        pool.counts[index], pool.duals[index] = pool.counts[last], pool.duals[last]
+    pool.size = last
+
+
+cdef bint merge_closest(Pool* pool, Py_ssize_t fewest_positives) noexcept nogil:
+    cdef float[MAX_SAMPLES] own, nearness
+    cdef float best = -3e38, sign, value
+    cdef Py_ssize_t i, j, first = -1, second = -1, positives = 0
+    cdef const float* row
+    for i in range(pool.size):
+        own[i] = pool.gram[i * pool.stride + i]
+        positives += pool.counts[i] > 0
+    for i in range(1, pool.size):
+        sign, row = pool.counts[i], pool.gram + i * pool.stride
+        if sign > 0 and positives <= fewest_positives:
+            continue
+        for j in range(i):
+            value = <float>2 * row[j] - own[j]
+            nearness[j] = value if sign * pool.counts[j] > <float>0 else <float>-3e38
+        j = argmax(nearness, i)
+        if sign * pool.counts[j] > 0 and nearness[j] - own[i] > best:
+            best, first, second = nearness[j] - own[i], j, i
+    if first < 0:
+        return False
+    fold(pool, first, second, pool.counts[second] / (pool.counts[first] + pool.counts[second]))
+    pool.counts[first] += pool.counts[second]
+    pool.duals[first] += pool.duals[second]
+    discard(pool, second)
+    return True
+
+
+def merge_prototypes(
+    float[:, ::1] samples, float[:, ::1] gram, float[::1] counts, float[::1] duals, Py_ssize_t budget,
+    Py_ssize_t fewest_positives,
+):
+    """Drop samples whose count is 0, then merge the closest of one class (eq. 14) down to the budget.
+
+    A count's sign is its label. All four arrays are compacted in place; returns how many prototypes remain.
+    """
+    cdef Py_ssize_t i, n = samples.shape[0]
+    expect(0 < n <= min(gram.shape[0], gram.shape[1], <Py_ssize_t>MAX_SAMPLES), "1 to 512 samples, all in gram")
+    expect(counts.shape[0] == duals.shape[0] == n and samples.shape[1] > 0, "equal lengths")
+    cdef Pool pool = Pool(&samples[0, 0], &gram[0, 0], &counts[0], &duals[0], n, samples.shape[1], gram.shape[1])
+    with nogil:
+        for i in range(n - 1, -1, -1):
+            if counts[i] == 0:
+                discard(&pool, i)
+        while pool.size > budget and merge_closest(&pool, fewest_positives):
+            pass
+    return pool.size

@@ -1,0 +1,83 @@
+"""Real 2-D transforms of [channel, row, column] stacks: reused pyFFTW plans if it is installed, else `scipy.fft`.
+
+`KEEPSIGHT_FFT=scipy` chooses SciPy regardless. Both are imported on first use, which keeps `import keepsight` quick.
+"""
+
+import functools
+import importlib
+import importlib.util
+import os
+import threading
+from types import ModuleType
+
+import numpy as np
+
+from keepsight.kernels.workspace import Floats, Spectrum, aligned_zeros
+
+_MAX_PLANS = 32
+
+
+@functools.cache
+def library() -> str:
+    name = os.environ.get("KEEPSIGHT_FFT", "").lower() or ("pyfftw" if importlib.util.find_spec("pyfftw") else "scipy")
+    if name not in _TRANSFORMS:
+        raise ValueError(f"KEEPSIGHT_FFT must be pyfftw or scipy, not {name}")
+    return name
+
+
+def load() -> ModuleType:
+    return importlib.import_module("pyfftw" if library() == "pyfftw" else "scipy.fft")
+
+
+class Transform:
+    """Fill `signal` and call `forward`, or fill `spectrum` and call `inverse`.
+
+    A result lasts until the transform is next used, and `inverse` may destroy `spectrum`.
+    """
+
+    def __init__(self, channels: int, rows: int, columns: int) -> None:
+        self.signal: Floats = aligned_zeros((channels, rows, columns))
+        self.spectrum: Spectrum = aligned_zeros((channels, rows, columns // 2 + 1), np.complex64)
+        self._library = load()
+
+    def forward(self) -> Spectrum:
+        self.spectrum = self._library.rfft2(self.signal, workers=1)
+        return self.spectrum
+
+    def inverse(self) -> Floats:
+        """Not divided by the number of cells: callers fold that into a factor of their own."""
+        self.signal = self._library.irfft2(self.spectrum, self.signal.shape[1:], norm="forward", workers=1)
+        return self.signal
+
+
+class PlannedTransform(Transform):
+    def __init__(self, channels: int, rows: int, columns: int) -> None:
+        super().__init__(channels, rows, columns)
+        # Measured plans would differ between processes, and so would the results.
+        plan = functools.partial(self._library.FFTW, axes=(1, 2), flags=("FFTW_ESTIMATE",), threads=1)
+        self._forward = plan(self.signal, self.spectrum).execute
+        self._inverse = plan(self.spectrum, self.signal, direction="FFTW_BACKWARD").execute
+
+    def forward(self) -> Spectrum:
+        self._forward()
+        return self.spectrum
+
+    def inverse(self) -> Floats:
+        self._inverse()
+        return self.signal
+
+
+_TRANSFORMS = {"scipy": Transform, "pyfftw": PlannedTransform}
+
+
+class _Plans(threading.local):
+    def __init__(self) -> None:
+        self.get = functools.lru_cache(_MAX_PLANS)(lambda *shape: _TRANSFORMS[library()](*shape))
+
+
+_plans = _Plans()
+
+
+def transform(channels: int, rows: int, columns: int) -> Transform:
+    """This thread's transform of that shape."""
+    return _plans.get(channels, rows, columns)

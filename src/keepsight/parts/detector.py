@@ -1,0 +1,85 @@
+"""Re-detection (§2.2): an online SVM on step-coded windows, scored at every position of a region."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.config import Config
+from keepsight.kernels import native
+from keepsight.kernels.workspace import Floats, scratch, work
+from keepsight.parts import Lesson
+from keepsight.parts.features import IIF_WINDOW
+from keepsight.parts.geometry import Target, grid_shape
+from keepsight.parts.svm import BudgetedSvm
+
+_PLANES = 16
+_NEGATIVE_OVERLAP = 0.5
+_NEGATIVES = 8  # the worst margin violators; the other windows would not become support vectors
+_FIRST_ROUNDS = 4
+_FIRST_REACH = 4
+
+
+@functools.lru_cache(64)
+def _negative_corners(rows: int, columns: int, margin: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Corners, and their flat indices, of a grid of windows that overlap the centred target by half or less."""
+    y, x = np.mgrid[: 2 * margin + 1 : 2, : 2 * margin + 1 : 2].reshape(2, -1)
+    common = (rows - abs(y - margin)).clip(0) * (columns - abs(x - margin)).clip(0)
+    apart = common <= _NEGATIVE_OVERLAP * (2 * rows * columns - common)
+    return np.column_stack([y, x])[apart].astype(np.int32), (y * (2 * margin + 1) + x)[apart]
+
+
+class Detector:
+    def __init__(self, config: Config, frame: native.Frame, target: Target) -> None:
+        self.rows, self.columns = grid_shape(target, config.svm_positions, fewest=4)
+        self.margin = round(math.sqrt(config.svm_positions))
+        """The target's size, in positions."""
+        length = _PLANES * self.rows * self.columns
+        self.svm = BudgetedSvm(length, config.svm_cost, config.svm_budget, config.svm_positives, _NEGATIVES + 1)
+        margin = _FIRST_REACH * self.margin
+        code = self._encode(frame, target, margin, margin)
+        for _ in range(_FIRST_ROUNDS):
+            self._learn(code, margin)
+
+    def search(self, frame: native.Frame, around: Target, down: int, across: int) -> tuple[Target, float]:
+        """The best window within so many positions of the target, and its score."""
+        scores = self._score(self._encode(frame, around, down, across))
+        row, column = divmod(int(scores.argmax()), scores.shape[1])
+        x = around.x + (column - across) * around.width / self.columns
+        y = around.y + (row - down) * around.height / self.rows
+        return around.at(x, y), float(scores[row, column]) + self.svm.bias
+
+    def study(self, frame: native.Frame, target: Target) -> Lesson:
+        code = self._encode(frame, target, self.margin, self.margin)
+        return lambda: self._learn(code, self.margin)
+
+    def _encode(self, frame: native.Frame, target: Target, down: int, across: int) -> Floats:
+        height, width = self.rows + 2 * down, self.columns + 2 * across
+        image, code = scratch("image", (frame.planes, height, width)), scratch("step code", (_PLANES, height, width))
+        native.sample(frame, *target.scaled(width / self.columns, height / self.rows), image)
+        native.step_code(image, IIF_WINDOW, work(), code)
+        return code
+
+    def _score(self, code: Floats) -> Floats:
+        scores = scratch("svm scores", (code.shape[1] - self.rows + 1, code.shape[2] - self.columns + 1))
+        native.score_windows(code, self.svm.weights.reshape(_PLANES, self.rows, self.columns), work(), scores)
+        return scores
+
+    def _learn(self, code: Floats, margin: int) -> None:
+        corners, indices = _negative_corners(self.rows, self.columns, margin)
+        scores = self._score(code).ravel() + self.svm.bias
+        negatives = scores[indices]
+        if self.svm.size:
+            worst = np.argpartition(negatives, -_NEGATIVES)[-_NEGATIVES:]
+            worst = worst[negatives[worst] > -1]
+            if not worst.size and scores[scores.size // 2] >= 1:
+                return
+        else:
+            worst = np.linspace(0, len(corners) - 1, _NEGATIVES).astype(np.intp)
+        chosen = np.concatenate([np.full((1, 2), margin, np.int32), corners[worst]])
+        samples = scratch("svm samples", (len(chosen), self.svm.weights.size))
+        native.cut_windows(code, chosen, self.rows, self.columns, samples)
+        labels = np.full(len(chosen), -1, np.float32)
+        labels[0] = 1
+        self.svm.learn(samples, labels)

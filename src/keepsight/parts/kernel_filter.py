@@ -1,0 +1,77 @@
+"""The Gaussian-kernel correlation filter (eqs. 1–3 and 12), on a template of fixed size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keepsight.config import Config
+from keepsight.kernels import fft, native
+from keepsight.kernels.workspace import Spectrum, aligned_zeros
+from keepsight.parts import Lesson, features, windows
+from keepsight.parts.geometry import Target
+
+
+class Sighting(NamedTuple):
+    """The best match in one search window."""
+
+    target: Target
+    peak: float
+    sample: Spectrum
+    shift: tuple[float, float]
+    """From the window's centre to the target's, in rows and columns."""
+
+
+class KernelFilter:
+    def __init__(self, config: Config, frame: native.Frame, target: Target, grid: int) -> None:
+        self.config, self.grid = config, grid
+        sigma = config.label_width * grid / config.window
+        self.label = windows.gaussian_label(grid, grid, sigma, sigma)
+        self.taper = windows.hann_2d(grid, grid)
+        self.template = aligned_zeros((features.CHANNELS, grid, grid // 2 + 1), np.complex64)
+        self.dual = np.zeros_like(self.label)
+        self._learn(self._sample(frame, target), (0.0, 0.0), 1.0)
+
+    def locate(self, frame: native.Frame, around: Target) -> Sighting:
+        """Eq. 2."""
+        sample, single = self._sample(frame, around), fft.transform(1, self.grid, self.grid)
+        kernel = self._kernel(self.template, sample, self.template_energy + native.energy(sample))
+        response = kernel * self.dual
+        single.spectrum[...] = response
+        row, column = divmod(int(single.inverse().argmax()), self.grid)
+        half = self.grid // 2
+        down, across, peak = native.newton_peak(
+            response, self.grid, (row + half) % self.grid - half, (column + half) % self.grid - half, 3
+        )
+        cell = self.config.window / self.grid
+        target = around.at(around.x + across * cell * around.width, around.y + down * cell * around.height)
+        return Sighting(target, peak, sample.copy(), (down, across))
+
+    def study(self, sighting: Sighting, rate: float) -> Lesson:
+        """Learn from the window already sampled, moved onto the target in the Fourier domain."""
+        return lambda: self._learn(sighting.sample, sighting.shift, rate)
+
+    def study_at(self, frame: native.Frame, target: Target, rate: float) -> Lesson:
+        sample = self._sample(frame, target).copy()
+        return lambda: self._learn(sample, (0.0, 0.0), rate)
+
+    def _sample(self, frame: native.Frame, target: Target) -> Spectrum:
+        stack = fft.transform(features.CHANNELS, self.grid, self.grid)
+        features.describe(frame, target.scaled(self.config.window, self.config.window), self.config.cell, stack.signal)
+        native.taper(stack.signal, self.taper)
+        return stack.forward()
+
+    def _kernel(self, x: Spectrum, z: Spectrum, energies: float) -> Spectrum:
+        """Eq. 3, with the distance divided by the number of values so that the kernel does not collapse."""
+        single, cells = fft.transform(1, self.grid, self.grid), self.grid**2
+        native.cross_power(x, z, single.spectrum)
+        falloff = 1 / (self.config.kernel_width**2 * cells * features.CHANNELS)
+        correlation = single.inverse()
+        native.gaussian_kernel(correlation, energies * cells, falloff / cells, single.signal)
+        return single.forward()
+
+    def _learn(self, sample: Spectrum, shift: tuple[float, float], rate: float) -> None:
+        """Eqs. 1 and 12. The dual does not depend on the shift."""
+        kernel = self._kernel(sample, sample, 2 * native.energy(sample))
+        native.blend_dual(self.dual, kernel, self.label, self.config.ridge, rate)
+        native.blend_shifted(self.template, sample, *shift, rate)
+        self.template_energy: float = native.energy(self.template)
