@@ -18,7 +18,7 @@ _PLANES = 16
 _NEGATIVE_OVERLAP = 0.5
 _NEGATIVES = 8  # the worst margin violators; the other windows would not become support vectors
 _FIRST_ROUNDS = 4
-_FIRST_REACH = 4
+_FIRST_REACH = 2
 
 
 @functools.lru_cache(64)
