@@ -1,8 +1,6 @@
 """The `keepsight` command. Each subcommand is a module with `register(subparsers)` and `run(args) -> int`."""
 
 import argparse
-import importlib
-import importlib.util
 import os
 import re
 import sys
@@ -10,10 +8,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import keepsight
+from keepsight.cli import demo, eval, info, profile, track
 from keepsight.extras import MissingExtraError
 from keepsight.io.urls import without_secrets
 
-COMMANDS = ["demo", "track", "eval", "profile", "info"]
+COMMANDS = [demo, track, eval, profile, info]
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as shells report SIGINT and SIGPIPE
 
 _OPENCV_SETTINGS = {
@@ -35,8 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"keepsight {keepsight.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
-        if importlib.util.find_spec(f"{__name__}.{command}"):
-            importlib.import_module(f"{__name__}.{command}").register(subparsers)
+        command.register(subparsers)
     return parser
 
 

@@ -19,7 +19,8 @@ Results = Mapping[int, Result]
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
     """Refuse, before anything is written, outputs that would fail or destroy something."""
-    kept, taken = list(inputs), []
+    kept = list(inputs)
+    taken: list[Path] = []
     for path in outputs:
         if path.is_dir():
             raise ValueError(f"{path}: is a folder; name a file in it")

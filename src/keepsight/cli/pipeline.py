@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -68,7 +69,7 @@ class Recorder:
                 if self.window and not self.window.play(annotate(frame, results), 0 if self.live else 1 / self.fps):
                     break
 
-    def _progress_bar(self, total: int | None) -> "tqdm[None]":
+    def _progress_bar(self, total: int | None) -> "tqdm[NoReturn]":
         rows_on_screen = self.form and not self.out and sys.stdout.isatty()
         # None leaves it to tqdm, which draws only on a terminal.
         return tqdm(total=total, unit=" frames", leave=False, disable=True if self.quiet or rows_on_screen else None)

@@ -12,7 +12,6 @@ import keepsight
 from keepsight.cli.inputs import open_footage
 from keepsight.cli.outputs import check_outputs
 from keepsight.cli.pipeline import Recorder, Step, follow
-from keepsight.extras import MissingExtraError
 from keepsight.io.background import read_ahead
 from keepsight.io.frames import Frame, Source
 from keepsight.io.rows import FORMATS, Format
@@ -38,7 +37,7 @@ def track(args: argparse.Namespace) -> None:
         form = _text_format(args, out)
         boxes = args.box or footage.true_boxes(args.start)
         if args.show or not boxes:
-            _check_window("--show needs a window" if boxes else "give --box X,Y,W,H. Drawing one needs a window")
+            check_window("--show needs a window" if boxes else "give --box X,Y,W,H. Drawing one needs a window")
 
         frames = stack.enter_context(closing(read_ahead(_chosen_frames(source, args.start, args.end))))
         first = next(frames)
@@ -63,13 +62,6 @@ def _text_format(args: argparse.Namespace, out: Path | None) -> Format | None:
     if unasked and (args.video or args.show) and sys.stdout.isatty():
         return None
     return FORMATS[args.format or _FORMAT_OF_SUFFIX.get(suffix, "csv")]
-
-
-def _check_window(need: str) -> None:
-    try:
-        check_window()
-    except (OSError, MissingExtraError) as error:
-        raise type(error)(f"{need}, but {error}") from error
 
 
 def _chosen_frames(source: Source, start: int, end: int | None) -> Iterator[Numbered]:

@@ -50,10 +50,11 @@ def draw_box(picture: Frame, box: Box, colour: Colour, text: str) -> None:
 
 
 def draw_text(picture: Frame, text: str, bottom_left: tuple[int, int], background: Colour) -> None:
-    """Black text on a coloured tab, moved as far as needed to stay in the picture."""
+    """Black text on a coloured tab, moved and shrunk as needed to stay in the picture."""
     cv2 = load_cv2()
     zoom = _zoom(picture)
     font, size, weight, margin = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * zoom, round(zoom), round(3 * zoom)
+    size *= min(1.0, 0.95 * picture.shape[1] / cv2.getTextSize(text, font, size, weight)[0][0])
     (width, height), _ = cv2.getTextSize(text, font, size, weight)
     width, height = width + 2 * margin, height + 2 * margin
     left = max(0, min(bottom_left[0] - weight, picture.shape[1] - width))

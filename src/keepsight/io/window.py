@@ -23,19 +23,19 @@ def has_screen() -> bool:
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
-def check_window() -> None:
-    """Raise, naming the cause, unless a window can be opened."""
+def check_window(need: str) -> None:
+    """Raise, naming the cause, unless a window can be opened. The message starts with `need`."""
     if not has_screen():
-        raise OSError("there is no screen (DISPLAY is not set)")
+        raise OSError(f"{need}, but there is no screen (DISPLAY is not set)")
     cv2 = load_cv2("gui")
     if any(line.split() == ["GUI:", "NONE"] for line in cv2.getBuildInformation().splitlines()):
-        raise MissingExtraError(f"this OpenCV is headless, so it cannot open a window. {install_advice('gui')}")
+        raise MissingExtraError(f"{need}, but this OpenCV is headless. {install_advice('gui')}")
     if sys.platform == "linux":  # Qt aborts the process that fails to reach the screen, so let that be another
         script = "import sys; sys.path[:] = sys.argv[1:]; import cv2; cv2.namedWindow('keepsight is starting')"
         trial = subprocess.run([sys.executable, "-c", script, *sys.path], capture_output=True, text=True, check=False)
         if trial.returncode:
             reason = trial.stderr.strip().partition("\n")[0]
-            raise OSError(f"cannot open a window on this screen ({reason})")
+            raise OSError(f"{need}, but none opens on this screen ({reason})")
 
 
 class Window:
