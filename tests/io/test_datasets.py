@@ -144,6 +144,14 @@ def test_videos_with_box_files(tmp_path):
     )
 
 
+@pytest.mark.parametrize("truth", ["gate.txt", "gate_gt.txt"])
+def test_a_video_beside_folders_of_sequences_goes_by_its_own_name(tmp_path, truth):
+    write_video(tmp_path / "gate.avi", 2)
+    write_lines(tmp_path / truth, rows(range(2)))
+    write_sequence(tmp_path / "yard", 2)
+    assert list(by_name(tmp_path)) == ["gate", "yard"]
+
+
 def test_broken_sequences_are_found_and_say_why(tmp_path):
     write_images(tmp_path / "bare/img", 2)
     write_lines(tmp_path / "blind/groundtruth.txt", rows(range(2)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keepsight.evaluation.metrics import OFF_TARGET, Scores
+from keepsight.evaluation.metrics import Scores
 from keepsight.evaluation.results import Evaluation
 from keepsight.evaluation.runs import Run
 from keepsight.io.boxes import Boxes
@@ -83,7 +83,7 @@ def _longest(tracker: str, clip: Clip, run: Run, scores: Scores) -> Failure | No
     rows = np.flatnonzero(scores.measured | scores.failed)
     if not rows.size:
         return None
-    edges = np.flatnonzero(np.diff((scores.overlap[rows] < OFF_TARGET).astype(int), prepend=0, append=0))
+    edges = np.flatnonzero(np.diff(scores.off_target[rows].astype(int), prepend=0, append=0))
     if not edges.size:
         return Failure(tracker, clip, run, scores, int(rows[scores.overlap[rows].argmin()]), 0)
     lengths = edges[1::2] - edges[::2]

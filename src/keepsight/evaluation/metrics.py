@@ -68,6 +68,10 @@ class Scores:
         return Scores(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     @property
+    def off_target(self) -> Flags:
+        return ~(self.overlap >= OFF_TARGET)  # absent, too
+
+    @property
     def counted(self) -> int:
         return int(self.measured.sum() + self.excused.sum())
 
@@ -117,11 +121,11 @@ def curves(sequences: Sequence[Scores]) -> tuple[Floats, Floats]:
 
 
 def summarise(sequences: Sequence[Scores]) -> dict[str, float]:
-    """The columns of summary.csv, NaN where unknown. All but the three read from the curves pool every frame."""
+    """The columns of summary.csv, NaN where unknown. The curves and wrong_ok weigh sequences; the rest, frames."""
     success, precision = curves(sequences)
     frames = Scores.join(sequences)
-    measured, flagged = frames.where(frames.measured), frames.where(~np.isnan(frames.ok))
-    off_target = ~(flagged.overlap >= OFF_TARGET)  # absent, too
+    measured = frames.where(frames.measured)
+    wrong_ok = np.array([_mean(_known(scores.ok * scores.off_target)) for scores in sequences])
     update, init = _known(frames.update_seconds), _known(frames.init_seconds)
     timing = Timing.of(update)
     return {
@@ -136,9 +140,9 @@ def summarise(sequences: Sequence[Scores]) -> dict[str, float]:
         "center_error_std": _deviation(measured.center_error),
         "area_error": _mean(np.abs(measured.area_error)),
         "failures": int(frames.failed.sum()) if frames.counted or frames.failed.any() else np.nan,
-        "wrong_ok": _mean(flagged.ok * off_target),
-        "false_ok": _mean(flagged.ok[off_target]),
-        "true_ok": _mean(flagged.ok[flagged.overlap > ON_TARGET]),
+        "wrong_ok": _mean(_known(wrong_ok)),
+        "false_ok": _mean(_known(frames.ok[frames.off_target])),
+        "true_ok": _mean(_known(frames.ok[frames.overlap > ON_TARGET])),
         "ms_mean": timing.mean_ms,
         "ms_p99": timing.p99_ms,
         "ms_worst": timing.worst_ms,

@@ -135,4 +135,4 @@ def _matlab_results(clip: Clip, runs: list[Run], rules: Rules) -> bytes:
         } | ({"shiftType": start.perturbation} if start.perturbation else {})
     stream: Any = io.BytesIO()
     savemat(stream, {"results": results})
-    return stream.getvalue()
+    return bytes(stream.getvalue())

@@ -50,8 +50,8 @@ def sequences_in(folder: str | os.PathLike[str]) -> list[Sequence]:
     videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
     tables = in_natural_order(path for path in paths if path.suffix.lower() in _BOX_SUFFIXES)
     truths = [path for path in tables if _TRUTH_NAME.fullmatch(path.name)]
-    namesakes = {video: table for video in videos for table in tables if table.stem in (video.stem, f"{video.stem}_gt")}
-    if len(videos) > 1 and namesakes and set(truths) <= set(namesakes.values()):
+    namesakes = {video: table for video in videos for table in tables if _are_namesakes(video, table)}
+    if any(video.stem != "video" for video in namesakes) and set(truths) <= set(namesakes.values()):
         return [
             Sequence(video.stem, namesakes[video], video) if video in namesakes else _unannotated(video.stem, video)
             for video in in_natural_order(videos)
@@ -77,17 +77,27 @@ def _walk(folder: Path, depth: int) -> Iterator[Sequence]:
     except OSError as error:
         yield Sequence(folder.name, folder, folder, problem=f"{error.filename}: {error.strerror}")
         return
-    if depth and not any(sequence.dataset or _TRUTH_NAME.fullmatch(sequence.truth_file.name) for sequence in found):
+    if depth and not any(map(_fills_its_folder, found)):
         children = [path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))]
         below = [sequence for child in in_natural_order(children) for sequence in _walk(child, depth - 1)]
         if not found or any(not sequence.problem for sequence in below):
             # A preview video and a list that lie beside a data set's folders are not a sequence.
-            found = [sequence for sequence in found if sequence.truth_file.stem == sequence.footage.stem] + below
+            found = [sequence for sequence in found if _are_namesakes(sequence.footage, sequence.truth_file)] + below
         index = _read_index(folder / "INDEX.tsv")
         found = [_indexed(sequence, index) for sequence in found]
     if not found and any(p.name in _IMAGE_FOLDERS[:2] or p.suffix.lower() in VIDEO_SUFFIXES for p in folder.iterdir()):
         found = [_unannotated(folder.name, folder)]
     yield from found
+
+
+def _are_namesakes(video: Path, table: Path) -> bool:
+    return table.stem in (video.stem, f"{video.stem}_gt")
+
+
+def _fills_its_folder(sequence: Sequence) -> bool:
+    """Then the folders inside hold its images, and not more sequences."""
+    marked = _TRUTH_NAME.fullmatch(sequence.truth_file.name) and not sequence.problem
+    return bool(sequence.dataset or (marked and not _are_namesakes(sequence.footage, sequence.truth_file)))
 
 
 def _unannotated(name: str, footage: Path) -> Sequence:
