@@ -55,7 +55,7 @@ def decoding_seconds(video):
 def seconds_in(work, frames):
     """The time in `work` alone. Frames are decoded in batches, so that the decoder's threads are idle meanwhile."""
     total = 0.0
-    while batch := list(itertools.islice(frames, 100)):
+    while batch := list(itertools.islice(frames, 50)):
         started = time.perf_counter()
         for frame in batch:
             work(frame)

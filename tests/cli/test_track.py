@@ -197,7 +197,10 @@ def test_a_mistake_is_named_and_writes_nothing(clip, tmp_path, capsys, words, me
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("words", [["--box", "1,2,3"], ["--box", "1,5;2,5;30;40"], ["--start", "-1"], ["--fps", "0"]])
+@pytest.mark.parametrize(
+    "words",
+    [["--box", "1,2,3"], ["--box", "1,5;2,5;30;40"], ["--box", ".2,.2,.1,.3"], ["--start", "-1"], ["--fps", "0"]],
+)
 def test_a_malformed_argument_is_named(clip, capsys, words):
     with pytest.raises(SystemExit, match="2"):
         track(clip, *words)

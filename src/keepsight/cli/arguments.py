@@ -1,7 +1,6 @@
 """Arguments that several commands take."""
 
 import argparse
-import math
 import re
 
 from keepsight.result import Box
@@ -44,16 +43,18 @@ def parse_box(text: str) -> Box:
         x, y, width, height = map(float, re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \t\r\n")))
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected four numbers, as in 39,198,61,103, not {text!r}") from None
+    if 0 < width < 1 and 0 < height < 1:
+        raise argparse.ArgumentTypeError(f"expected pixels, not fractions of the frame as in {text!r}")
     return x, y, width, height
 
 
 def frame_number(text: str) -> int:
-    if not text.isdecimal():
+    if not re.fullmatch(r"[0-9]{1,9}", text):
         raise argparse.ArgumentTypeError(f"expected a frame's number, counting from 0, not {text!r}")
     return int(text)
 
 
 def frame_rate(text: str) -> float:
-    if not 0.001 <= (rate := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"expected a positive number of frames a second, not {text!r}")
+    if not 0.01 <= (rate := float(text)) <= 10_000:
+        raise argparse.ArgumentTypeError(f"expected from 0.01 to 10000 frames a second, not {text!r}")
     return rate
