@@ -66,7 +66,7 @@ def _draw(picture: Frame, box: Boxes, colour: Colour) -> None:
 
 
 def worst_failures(evaluation: Evaluation, count: int) -> list[Failure]:
-    """Each tracker's worst, then each one's second worst, and so on; at least one for every tracker."""
+    """Worst first. They are picked from each tracker in turn, so that every tracker has at least one."""
     queues = []
     for tracker, sequences in evaluation.scores.items():
         worst = []
@@ -76,7 +76,8 @@ def worst_failures(evaluation: Evaluation, count: int) -> list[Failure]:
             worst += sorted(filter(None, found), key=lambda failure: failure.severity)[-1:]
         queues.append(sorted(worst, key=lambda failure: failure.severity, reverse=True))
     in_turn = filter(None, itertools.chain(*itertools.zip_longest(*queues)))
-    return list(itertools.islice(in_turn, max(count, len(queues))))
+    chosen = itertools.islice(in_turn, max(count, len(queues)))
+    return sorted(chosen, key=lambda failure: failure.severity, reverse=True)
 
 
 def _longest(tracker: str, clip: Clip, run: Run, scores: Scores) -> Failure | None:
