@@ -29,7 +29,7 @@ def clip(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def covered(tmp_path_factory):
-    return write_video(tmp_path_factory.mktemp("clip") / "covered.mp4", scene(20, blank=range(10, 20)))
+    return write_video(tmp_path_factory.mktemp("clip") / "covered.avi", scene(20, blank=range(10, 20)))
 
 
 def test_csv_has_a_zero_based_row_for_each_frame_and_target(clip, capsys):

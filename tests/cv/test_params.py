@@ -36,8 +36,8 @@ def nudged(value):
 def test_the_fields_and_defaults_are_opencvs(name):
     theirs = getattr(cv2, f"Tracker{name}_Params")()
     ours = dataclasses.asdict(getattr(keepsight.cv, f"Tracker{name}").Params())
-    assert set(ours) == {field for field in dir(theirs) if not field.startswith("_")}
-    for field, value in ours.items():
+    for field in [field for field in dir(theirs) if not field.startswith("_")]:  # older versions have fewer
+        value = ours[field]
         assert type(getattr(theirs, field)) is type(value)
         assert getattr(theirs, field) == (value if isinstance(value, str) else pytest.approx(value))
 

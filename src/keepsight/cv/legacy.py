@@ -79,7 +79,8 @@ class MultiTracker:
 
     def update(self, image: Any) -> tuple[bool, NDArray[np.float64] | tuple[()]]:
         results = [tracker.update(image) for tracker in self._trackers]
-        self._boxes = [box for _, box in results]
+        if not is_missing(image):  # after the last frame, OpenCV's keeps the last boxes
+            self._boxes = [box for _, box in results]
         return all(ok for ok, _ in results), self.getObjects()
 
     def getObjects(self) -> NDArray[np.float64] | tuple[()]:
