@@ -116,6 +116,7 @@ run_tests() (
     "$1" -m pytest -q -p no:cacheprovider ${@:2}
 )
 
+test_packages=(got10k hypothesis pillow pytest)
 core_tests=(tests/kernels tests/parts "tests/test_*.py")
 memory_tests=(tests/kernels tests/test_properties.py)
 
