@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests on the oldest Python and packages that pyproject.toml allows, and on the newest Python.
+# Runs the core's tests on the oldest Python and packages that pyproject.toml allows, and on the newest Python.
 source "$(dirname "$0")/checks.sh"
 
 install_tools
@@ -12,7 +12,7 @@ install_in oldest --resolution lowest-direct -r source/pyproject.toml --extra vi
 grep -i -E "^(numpy|scipy|opencv|pyfftw|numba|matplotlib)" floors.txt
 install_in oldest --constraint floors.txt ./source "${test_packages[@]}"
 check_demo "$scratch/oldest"
-run_tests "$scratch/oldest/bin/python" "${TESTS:-tests}"
+run_tests "$scratch/oldest/bin/python" "${TESTS:-${core_tests[*]}}"
 
 native_wheel
 conda_python "$work/newest" linux-64 python

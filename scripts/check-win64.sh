@@ -33,4 +33,5 @@ chmod +x python
 
 PYTHONPATH="" compare_with_x86 "$scratch/python"
 say "Tests under Wine"
-run_tests "$scratch/python" "${TESTS:-tests}"
+# Dask's local cluster hangs under Wine 8.
+run_tests "$scratch/python" --deselect tests/evaluation/test_runner.py::test_a_local_dask_cluster "${TESTS:-tests}"

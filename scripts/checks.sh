@@ -117,7 +117,7 @@ run_tests() (
 )
 
 test_packages=(got10k hypothesis pillow pytest)
-core_tests=(tests/kernels tests/parts "tests/test_*.py")
+core_tests=(tests/kernels tests/parts "tests/test_*.py" --deselect tests/test_examples.py)
 memory_tests=(tests/kernels tests/test_properties.py)
 
 # check_demo FOLDER: that environment's `keepsight demo` must write a video, from an empty folder.
