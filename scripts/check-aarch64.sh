@@ -6,7 +6,7 @@ need aarch64-linux-gnu-gcc "apt install gcc-aarch64-linux-gnu"
 need qemu-aarch64 "apt install qemu-user"
 install_tools
 prefix=$work/aarch64
-conda_python "$prefix" linux-aarch64 python=3.11
+conda_install "$prefix" linux-aarch64 python=3.11
 install_in "$work/tools" --target "$prefix/lib/python3.11/site-packages" --python-version 3.11 \
     --python-platform aarch64-manylinux_2_28 -r source/pyproject.toml --extra video --extra fftw --extra eval \
     --extra sparse "${test_packages[@]}"

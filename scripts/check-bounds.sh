@@ -8,4 +8,5 @@ special_wheel bounds-checks KEEPSIGHT_CHECKED=1 KEEPSIGHT_BUILDS=baseline
 unpack_wheel site
 
 # A check that fails where the GIL is released cannot raise, and pytest would only warn of it.
-PYTHONPATH=$scratch/site run_tests "$test_python" -W error::pytest.PytestUnraisableExceptionWarning "${memory_tests[@]}"
+PYTHONPATH=$scratch/site run_tests "$test_python" -W error::pytest.PytestUnraisableExceptionWarning \
+    tests/kernels tests/test_properties.py

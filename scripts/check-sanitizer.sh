@@ -21,8 +21,10 @@ exec "$test_python" "\$@"
 END
 chmod +x python
 
+say "The kernel tests, which cover every build themselves"
+run_tests "$scratch/python" --capture=sys tests/kernels
 builds=$(./python -c "from keepsight import kernels; print(*kernels.available())")
 for build in $builds; do
-    say "$build"
-    KEEPSIGHT_SIMD=$build run_tests "$scratch/python" --capture=sys "${memory_tests[@]}"
+    say "The property tests, on $build"
+    KEEPSIGHT_SIMD=$build run_tests "$scratch/python" --capture=sys tests/test_properties.py
 done

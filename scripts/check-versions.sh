@@ -5,7 +5,7 @@ source "$(dirname "$0")/checks.sh"
 install_tools
 
 say "Python 3.10, with every dependency at its lower bound"
-conda_python "$work/oldest" linux-64 python=3.10
+conda_install "$work/oldest" linux-64 python=3.10
 quietly "$tools/uv" venv --python "$work/oldest/bin/python" oldest
 install_in oldest --resolution lowest-direct -r source/pyproject.toml --extra video --extra fftw --extra eval --extra sparse
 "$tools/uv" pip freeze --quiet --python oldest/bin/python >floors.txt
@@ -15,7 +15,7 @@ check_demo "$scratch/oldest"
 run_tests "$scratch/oldest/bin/python" "${TESTS:-${core_tests[*]}}"
 
 native_wheel
-conda_python "$work/newest" linux-64 python
+conda_install "$work/newest" linux-64 python
 say "$("$work/newest/bin/python" --version), with $(basename "$wheel")"
 quietly "$tools/uv" venv --python "$work/newest/bin/python" newest
 install_in newest "${wheel}[video,eval]" "${test_packages[@]}"

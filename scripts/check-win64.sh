@@ -6,7 +6,7 @@ need x86_64-w64-mingw32-gcc "apt install gcc-mingw-w64-x86-64"
 need wine "apt install wine"
 install_tools
 prefix=$work/win64
-conda_python "$prefix" win-64 python=3.11
+conda_install "$prefix" win-64 python=3.11
 install_in "$work/tools" --target "$prefix/Lib/site-packages" --python-version 3.11 \
     --python-platform x86_64-pc-windows-msvc -r source/pyproject.toml --extra dev
 

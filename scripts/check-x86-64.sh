@@ -3,15 +3,15 @@
 source "$(dirname "$0")/checks.sh"
 
 need qemu-x86_64 "apt install qemu-user"
-need patchelf "apt install patchelf"
 install_tools
 install_in "$work/tools" abi3audit auditwheel twine
+conda_install "$work/patchelf" linux-64 patchelf # Debian 12's is too old for auditwheel
 native_wheel
 
 say "Auditing"
 "$tools/twine" check --strict "$(dirname "$wheel")"/*
 "$tools/abi3audit" --strict --summary "$wheel"
-quietly "$tools/auditwheel" repair --wheel-dir audited "$wheel"
+PATH=$work/patchelf/bin:$PATH quietly "$tools/auditwheel" repair --wheel-dir audited "$wheel"
 wheel=$(echo "$scratch"/audited/*.whl)
 size=$(stat --format %s "$wheel")
 echo "$(basename "$wheel"): $size bytes"

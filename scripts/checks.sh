@@ -60,8 +60,8 @@ new_venv() { quietly "$tools/uv" venv --clear --python "$tools/python" "$1"; }
 # install_in FOLDER REQUIREMENT...
 install_in() { quietly "$tools/uv" pip install --python "$1/bin/python" "${@:2}"; }
 
-# conda_python FOLDER PLATFORM SPECIFICATION
-conda_python() {
+# conda_install FOLDER PLATFORM SPECIFICATION
+conda_install() {
     need micromamba "see the install page of the Mamba project"
     [[ -d $1/conda-meta ]] || quietly micromamba create --yes --prefix "$1" --platform "$2" --override-channels -c conda-forge "$3"
 }
@@ -118,7 +118,6 @@ run_tests() (
 
 test_packages=(got10k hypothesis pillow pytest)
 core_tests=(tests/kernels tests/parts "tests/test_*.py" --deselect tests/test_examples.py)
-memory_tests=(tests/kernels tests/test_properties.py)
 
 # check_demo FOLDER: that environment's `keepsight demo` must write a video, from an empty folder.
 check_demo() (
