@@ -51,5 +51,5 @@ check_demo "$scratch/video"
 
 say "With the video extra, from a git URL (the last commit)"
 new_venv from-git
-with_pip from-git "keepsight[video] @ git+file://$root"
+with_pip from-git "keepsight[video] @ git+file://localhost$root"
 check_demo "$scratch/from-git"

@@ -18,6 +18,6 @@ native_wheel
 conda_install "$work/newest" linux-64 python
 say "$("$work/newest/bin/python" --version), with $(basename "$wheel")"
 quietly "$tools/uv" venv --python "$work/newest/bin/python" newest
-install_in newest "${wheel}[video,eval]" "${test_packages[@]}"
+install_in newest "${wheel}[video,eval,sparse]" "${test_packages[@]}"
 check_demo "$scratch/newest"
 run_tests "$scratch/newest/bin/python" "${TESTS:-${core_tests[*]}}"
