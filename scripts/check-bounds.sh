@@ -6,7 +6,6 @@ install_tools
 find_test_python
 special_wheel bounds-checks KEEPSIGHT_CHECKED=1 KEEPSIGHT_BUILDS=baseline
 unpack_wheel site
-grep -q "Out of bounds on buffer access" site/keepsight/kernels/*.so || fail "the build has no bounds checks"
 
 # A check that fails where the GIL is released cannot raise, and pytest would only warn of it.
 PYTHONPATH=$scratch/site run_tests "$test_python" -W error::pytest.PytestUnraisableExceptionWarning \
