@@ -12,7 +12,7 @@ import numpy as np
 from keepsight.base import BaseTracker
 from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats
-from keepsight.result import Box, Result
+from keepsight.result import Box, Result, Status
 from keepsight.settings import Settings, within
 from keepsight.sparse.features import unit, whiten
 from keepsight.sparse.states import State, box_of, picture, state_of
@@ -77,8 +77,8 @@ class SparseTracker(BaseTracker, Generic[ConfigT]):
                 confidence = math.exp(min(0.0, self.follow(frame)))
                 ok = self._recognise(frame)
             self._frames_lost = 0 if ok else self._frames_lost + 1
-        status = "tracking" if ok else "lost"
-        return Result(ok, box_of(self.state), confidence, self.occlusion, status, self._frames_lost)  # type: ignore[arg-type]
+        status: Status = "tracking" if ok else "lost"
+        return Result(ok, box_of(self.state), confidence, self.occlusion, status, self._frames_lost)
 
     def _recognise(self, frame: native.Frame) -> bool:
         """Whether the box looks like those of recent `ok` frames. The search never depends on this."""

@@ -45,6 +45,17 @@ def local_patches(patches: Floats, side: int, stride: int, centred: bool = False
     return parts
 
 
+def likeness(patches: Floats, templates: Floats, side: int, stride: int) -> Floats:
+    """A cheap stand-in for local codes: how near each part is to the same part of its nearest template.
+
+    The parts' logarithms are summed, so a few covered ones cost little.
+    """
+    parts, known = (local_patches(images, side, stride, centred=True) for images in (patches, templates))
+    cosines = parts.swapaxes(0, 1) @ known.transpose(1, 2, 0)
+    scores: Floats = -np.log(1.01 - cosines.max(axis=2)).sum(axis=0)
+    return scores
+
+
 def hog(patches: Floats) -> Floats:
     """[patch, channel, row, column], in cells of four pixels."""
     count, rows, columns = patches.shape

@@ -50,7 +50,7 @@ def code_locally(samples: Floats, atoms: Floats) -> LocalCodes:
     shape = len(samples), NEIGHBOURS
     codes = LocalCodes(np.empty(shape, np.int32), np.empty(shape, np.float32), np.empty(len(samples), np.float32))
     correlations = atoms @ samples.T
-    _nearest(correlations, energy(atoms) / 2, codes.atoms)
+    _nearest(correlations, energy(atoms) / np.float32(2), codes.atoms)
     _solve(correlations, atoms @ atoms.T, energy(samples), codes.atoms, codes.weights, codes.errors)
     return codes
 

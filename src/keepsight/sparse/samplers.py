@@ -32,7 +32,8 @@ def resample(states: State, scores: Scores, count: int) -> State:
     order = np.argsort(-scores, kind="stable")
     likelihoods = np.exp(scores[order] - scores[order[0]])
     kept = np.repeat(order, np.rint(count * likelihoods / likelihoods.sum()).astype(int))[:count]
-    return states[np.concatenate([np.full(count - len(kept), order[0]), kept])]
+    copies: State = states[np.concatenate([np.full(count - len(kept), order[0]), kept])]
+    return copies
 
 
 def jittered(state: State, random: Generator, count: int, pixels: float = 1.0) -> State:

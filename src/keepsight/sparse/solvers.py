@@ -77,7 +77,9 @@ def joint_lasso(grams: Floats, correlations: Floats, penalty: float, iterations:
     rate = 1 / steepness(grams)
     pull = (rate * axes * lengths).swapaxes(-1, -2).astype(np.float32, order="C")
     keep = np.eye(grams.shape[-1], dtype=np.float32) - rate * grams
-    return mixtures @ accelerate(lambda z: shrink_groups(z @ keep + pull, rate * penalty), 0 * pull, iterations)
+    mixed = accelerate(lambda z: shrink_groups(z @ keep + pull, rate * penalty), np.zeros_like(pull), iterations)
+    codes: Floats = mixtures @ mixed
+    return codes
 
 
 def with_trivial_templates(
@@ -132,7 +134,8 @@ def graph_lasso(
 def residuals(samples: Floats, atoms: Floats, codes: Floats) -> Floats:
     """X − ZD."""
     rebuilt = codes @ atoms
-    return np.subtract(samples, rebuilt, out=rebuilt)
+    np.subtract(samples, rebuilt, out=rebuilt)
+    return rebuilt
 
 
 def squared_error(samples: Floats, gram: Floats, correlations: Floats, codes: Floats) -> Floats:

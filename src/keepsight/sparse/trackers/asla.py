@@ -10,7 +10,7 @@ from keepsight.kernels.workspace import Floats
 from keepsight.settings import within
 from keepsight.sparse import solvers
 from keepsight.sparse.dictionaries import Subspace
-from keepsight.sparse.features import energy, flat, local_patches, unit
+from keepsight.sparse.features import energy, flat, likeness, local_patches, unit
 from keepsight.sparse.particle_filter import Candidates, ParticleTracker, PrunedConfig, Verdict, Winner
 
 _SIDE, _STRIDE, _PARTS = 16, 8, 9
@@ -35,10 +35,7 @@ class ASLA(ParticleTracker[ASLAConfig]):
     def screen(self, patches: Floats) -> Floats:
         if not self.subspace.seen:
             return -energy(flat(patches) - self.recent[-1])
-        parts = local_patches(patches, _SIDE, _STRIDE).swapaxes(0, 1)
-        errors = solvers.least_squared_error(parts, self.atoms.reshape(_TEMPLATES, _PARTS, -1).swapaxes(0, 1))
-        scores: Floats = -np.log(errors + 1e-4).sum(axis=0)
-        return scores
+        return likeness(patches, self.templates.reshape(-1, *self.shape), _SIDE, _STRIDE)
 
     def judge(self, candidates: Candidates) -> Verdict:
         patches = candidates.patches

@@ -7,22 +7,15 @@ from numpy.typing import NDArray
 from scipy.special import log_expit
 
 from keepsight.kernels import native
-from keepsight.kernels.workspace import Floats
 from keepsight.settings import within
-from keepsight.sparse import states
+from keepsight.sparse import rectangles, states
 from keepsight.sparse.base import SparseConfig, SparseTracker
-from keepsight.sparse.jit import compiled
 from keepsight.sparse.states import CENTRE, SIZE, State
-
-Integers = NDArray[np.int32]
 
 _SIDES = 8, 128
 """A box is resampled if it has fewer or more pixels a side."""
-_RECTANGLES = 4
 _POSITIVE_RADIUS, _NEGATIVE_GAP, _NEGATIVE_REACH = 4, 8, 1.5
 _NEGATIVES = 50
-_LOG_FLOOR = -69.0
-"""Densities count as at least 1e-30, so that no one feature can veto a shift."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +30,9 @@ class CT(SparseTracker[CTConfig]):
     stages = ("search", "learn")
 
     def begin(self, frame: native.Frame) -> None:
-        count, random = self.config.features, self.random
+        count = self.config.features
         self.sides = np.rint(self.state[SIZE]).clip(*_SIDES).astype(int)
-        near = random.integers(0, self.sides - 2, (count, _RECTANGLES, 2))
-        far = random.integers(near + 1, self.sides)
-        self.rectangles = np.concatenate([near, far], axis=2).astype(np.uint64)
-        used = np.arange(_RECTANGLES) < random.integers(2, _RECTANGLES + 1, (count, 1))
-        self.signs = (used * random.choice([-1, 1], used.shape)).astype(np.int32)
+        self.corners, self.signs = rectangles.draw(self.random, count, self.sides)
         self.reach = round(_NEGATIVE_REACH * self.config.radius)
         distances = _distances(self.reach)
         self.near = np.argwhere(distances < _POSITIVE_RADIUS).astype(np.uint64)
@@ -60,7 +49,7 @@ class CT(SparseTracker[CTConfig]):
     def search(self, frame: native.Frame) -> float:
         radius = self.config.radius
         integral, gaussians = self._integral(frame, radius), (self.means, self.variances)
-        odds = _log_odds(integral, self.rectangles, self.signs, *gaussians, 2 * radius + 1) + self.outside
+        odds = rectangles.log_odds(integral, self.corners, self.signs, *gaussians, 2 * radius + 1) + self.outside
         row, column = divmod(int(odds.argmax()), 2 * radius + 1)
         moved: State = self.state.copy()
         moved[CENTRE] += np.array([column - radius, row - radius]) * self._pitch()
@@ -70,7 +59,7 @@ class CT(SparseTracker[CTConfig]):
     def learn(self, frame: native.Frame, rate: float) -> None:
         integral = self._integral(frame, self.reach)
         groups = self.near, self.far[self.random.integers(len(self.far), size=_NEGATIVES)]
-        values = [_features_at(integral, self.rectangles, self.signs, shifts) for shifts in groups]
+        values = [rectangles.features_at(integral, self.corners, self.signs, shifts) for shifts in groups]
         change = np.array([group.mean(axis=0) for group in values]) - self.means
         variances = np.array([group.var(axis=0) for group in values]) + 1
         self.variances = (1 - rate) * self.variances + rate * variances + rate * (1 - rate) * change**2
@@ -82,67 +71,13 @@ class CT(SparseTracker[CTConfig]):
         pitch: State = np.where(np.rint(size) == self.sides, 1, size / self.sides)
         return pitch
 
-    def _integral(self, frame: native.Frame, margin: int) -> Integers:
+    def _integral(self, frame: native.Frame, margin: int) -> rectangles.Integers:
         columns, rows = counts = self.sides + 2 * margin
         window = np.concatenate([self.state[CENTRE], counts * self._pitch()])
-        return _integrate(states.picture(frame, window, (rows, columns)))
+        return rectangles.integrate(states.picture(frame, window, (rows, columns)))
 
 
 def _distances(radius: int) -> NDArray[np.float64]:
     offsets = np.arange(-radius, radius + 1.0)
-    return np.hypot(offsets[:, None], offsets)
-
-
-@compiled
-def _integrate(image: Floats) -> Integers:
-    rows, columns = image.shape
-    sums = np.zeros((rows + 1, columns + 1), np.int32)
-    for y in range(rows):
-        line = 0
-        for x in range(columns):
-            line += int(image[y, x] + np.float32(0.5))
-            sums[y + 1, x + 1] = sums[y, x + 1] + line
-    return sums
-
-
-@compiled
-def _features_at(sums: Integers, rectangles: NDArray[np.uint64], signs: Integers, shifts: NDArray[np.uint64]) -> Floats:
-    values = np.zeros((len(shifts), len(signs)), np.float32)
-    for i in range(len(shifts)):
-        y, x = shifts[i, 0], shifts[i, 1]
-        for feature in range(len(signs)):
-            total = 0
-            for k in range(_RECTANGLES):
-                left, top = x + rectangles[feature, k, 0], y + rectangles[feature, k, 1]
-                right, bottom = x + rectangles[feature, k, 2], y + rectangles[feature, k, 3]
-                inside = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
-                total += signs[feature, k] * inside
-            values[i, feature] = total
-    return values
-
-
-@compiled
-def _log_odds(
-    sums: Integers, rectangles: NDArray[np.uint64], signs: Integers, means: Floats, variances: Floats, side: int
-) -> Floats:
-    """Σ log(p₊/p₋) for side × side shifts. Rows run on as one line, which vectorises better than short ones."""
-    line, pitch = sums.ravel(), np.uint64(sums.shape[1])
-    length = np.uint64((side - 1) * sums.shape[1] + side)
-    odds, values = np.zeros(side * sums.shape[1], np.float32), np.empty(length, np.int32)
-    floor = np.float32(_LOG_FLOOR)
-    for feature in range(len(signs)):
-        values[:] = 0
-        for k in range(_RECTANGLES):
-            sign = signs[feature, k]
-            if sign:
-                left, top, right, bottom = rectangles[feature, k]
-                a, b, c, d = top * pitch + left, top * pitch + right, bottom * pitch + left, bottom * pitch + right
-                for i in range(length):
-                    values[i] += sign * (line[a + i] - line[b + i] - line[c + i] + line[d + i])
-        own_mean, other_mean = means[0, feature], means[1, feature]
-        own_fall, other_fall = np.float32(0.5) / variances[:, feature]
-        own_top, other_top = np.float32(-0.5) * np.log(variances[:, feature])
-        for i in range(length):
-            own, other = np.float32(values[i]) - own_mean, np.float32(values[i]) - other_mean
-            odds[i] += max(own_top - own_fall * own * own, floor) - max(other_top - other_fall * other * other, floor)
-    return odds.reshape(side, -1)[:, :side].copy()
+    distances: NDArray[np.float64] = np.hypot(offsets[:, None], offsets)
+    return distances

@@ -8,7 +8,7 @@ from scipy.special import log_expit
 
 from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats
-from keepsight.settings import one_of, within
+from keepsight.settings import within
 from keepsight.sparse import samplers, solvers
 from keepsight.sparse.dictionaries import Classifier
 from keepsight.sparse.features import local_patches
@@ -27,7 +27,6 @@ class DLSRConfig(PrunedConfig):
     classifier_ridge: float = within(0.1, 0.001, 100)
     refining_spread: float = within(0.25, 0, 1)
     update_interval: int = within(5, 1, 100)
-    centred: bool = one_of(True, False)
 
 
 class DLSR(ParticleTracker[DLSRConfig]):
@@ -72,7 +71,7 @@ class DLSR(ParticleTracker[DLSRConfig]):
         return codes[:_POSITIVES], codes[_POSITIVES:]
 
     def _parts(self, patches: Floats) -> Floats:
-        return local_patches(patches, _SIDE, _STRIDE, self.config.centred).reshape(-1, _SIDE * _SIDE)
+        return local_patches(patches, _SIDE, _STRIDE, centred=True).reshape(-1, _SIDE * _SIDE)
 
     def _codes(self, patches: Floats) -> Floats:
         """Every part's coefficients on the first frame's parts and on the trivial templates, end to end."""

@@ -30,9 +30,9 @@ _SHIFTS = 20
 @dataclass(frozen=True, kw_only=True)
 class LSKConfig(SparseConfig):
     margin: int = within(12, 2, 64)
-    flatness: float = within(8.0, 0, 64)
-    error_scale: float = within(0.2, 1e-4, 100)
-    vote_spread: float = within(8.0, 0.1, 100)
+    flatness: float = within(2.0, 0, 64)
+    error_scale: float = within(1.0, 1e-4, 100)
+    vote_spread: float = within(16.0, 0.1, 100)
     scale_step: float = within(1.03, 1, 1.25)
     scale_rate: float = within(0.5, 0, 1)
     learning_rate: float = within(0.05, 0, 1)
@@ -152,7 +152,8 @@ def _histogram(atoms: NDArray[np.int32], weights: Floats, bins: int, margin: int
             if share > 0:
                 for k in range(NEIGHBOURS):
                     counts[atoms[row, column, k]] += share * weights[row, column, k]
-    return counts / (counts.sum() + TINY)
+    counts /= counts.sum() + TINY
+    return counts
 
 
 @compiled

@@ -9,7 +9,7 @@ from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats, work
 from keepsight.settings import within
 from keepsight.sparse import samplers, solvers
-from keepsight.sparse.features import energy, flat, local_patches, unit
+from keepsight.sparse.features import energy, flat, likeness, local_patches, unit
 from keepsight.sparse.particle_filter import Candidates, ParticleTracker, PrunedConfig, Verdict, Winner
 
 _SIDE, _STRIDE = 6, 2
@@ -32,7 +32,7 @@ class SCMConfig(PrunedConfig):
 
 
 class SCM(ParticleTracker[SCMConfig]):
-    config = SCMConfig(shortlist=20)
+    config = SCMConfig(shortlist=12)
 
     def begin(self, frame: native.Frame) -> None:
         patches = self.cut(frame, samplers.jittered(self.state, self.random, _POSITIVES))
@@ -42,14 +42,11 @@ class SCM(ParticleTracker[SCMConfig]):
         centres = self.random.choice(raw, _WORDS, replace=False)
         native.kmeans(raw, centres, _KMEANS_ROUNDS, work())
         self.words = unit(centres)
-        self.first_parts = local_patches(patches[:1], _SIDE, 2 * _STRIDE)[0]
+        self.first_patch = patches[:1].copy()
         self.first = self.reference = self._histograms(patches[:1])[0][0]
 
     def screen(self, patches: Floats) -> Floats:
-        """How like the first frame's a quarter of the parts are, since like parts get like codes."""
-        cosines = np.einsum("nkd,kd->nk", local_patches(patches, _SIDE, 2 * _STRIDE), self.first_parts)
-        scores: Floats = -np.log(1.001 - cosines).sum(axis=1)
-        return scores
+        return likeness(patches, self.first_patch, _SIDE, 2 * _STRIDE)
 
     def judge(self, candidates: Candidates) -> Verdict:
         patches = candidates.patches
@@ -68,7 +65,7 @@ class SCM(ParticleTracker[SCMConfig]):
         """Draw new negatives, and keep the pixels that a Lasso needs to tell them from the positives."""
         negatives = self.cut(frame, samplers.background(self.state, self.random, _NEGATIVES, gap))
         examples = np.vstack([self.positives, unit(flat(negatives))])
-        labels = np.repeat(np.float32([1, -1]), [_POSITIVES, _NEGATIVES])
+        labels = np.repeat(np.array([1, -1], np.float32), [_POSITIVES, _NEGATIVES])
         self.pixels = np.flatnonzero(solvers.lasso(examples.T @ examples, labels @ examples, _SELECTION_PENALTY))
         self.examples = examples[:, self.pixels]
         self.gram = self.examples @ self.examples.T

@@ -14,6 +14,7 @@ from keepsight.sparse.features import energy, flat
 from keepsight.sparse.jit import compiled
 from keepsight.sparse.particle_filter import Candidates, ParticleTracker, PrunedConfig, Verdict, Winner
 
+_PER_LEVEL = np.float32(1 / 256)
 _BATCH = 5
 _CLEAN, _HIDDEN = 0.1, 0.6
 
@@ -29,7 +30,7 @@ class SRPCA(ParticleTracker[SRPCAConfig]):
     config = SRPCAConfig()
 
     def begin(self, frame: native.Frame) -> None:
-        self.recent = flat(self.cut(frame, self.state)) / 256
+        self.recent: Floats = flat(self.cut(frame, self.state)) * _PER_LEVEL
         self.subspace = Subspace.at(self.recent[0])
 
     def screen(self, patches: Floats) -> Floats:
@@ -46,7 +47,7 @@ class SRPCA(ParticleTracker[SRPCAConfig]):
         return Verdict(-self._costs(residuals) / (_CLEAN * samples.shape[1] * self.config.penalty), residuals)
 
     def learn(self, frame: native.Frame, winner: Winner) -> None:
-        sample, outliers = winner.patch.ravel() / 256, abs(winner.code) >= 2 * self.config.penalty
+        sample, outliers = winner.patch.ravel() * _PER_LEVEL, abs(winner.code) >= 2 * self.config.penalty
         self.occlusion = float(outliers.mean())
         if self._is_complete() and self.occlusion > _HIDDEN:
             return
@@ -60,7 +61,7 @@ class SRPCA(ParticleTracker[SRPCAConfig]):
         return len(self.subspace.basis) == self.config.components
 
     def _centred(self, patches: Floats) -> Floats:
-        samples = flat(patches) / 256
+        samples = flat(patches) * _PER_LEVEL
         samples -= self.subspace.mean
         return samples
 
