@@ -39,7 +39,8 @@ BUILD_FLAGS = {
 def gcc_flags():
     """For compiling only. Given to the linker, the unsafe-math flag would change the whole process's arithmetic."""
     # Without the two -fno flags, square roots and conditional expressions keep a loop scalar. Neither changes a result.
-    flags = ["-O3", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-Wno-unused-variable"]
+    flags = ["-O3", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
+    flags += ["-Wno-unused-variable", "-Wno-maybe-uninitialized"]  # both come from Cython's own code
     if "CFLAGS" not in os.environ:
         flags += ["-g0"]  # Python's own flags ask for debugging information, which is most of a module's size
     # 32-bit Raspberry Pi OS runs on a 64-bit kernel, and then calls itself aarch64.
@@ -58,6 +59,7 @@ class BuildKernels(build_ext):
         for ext in self.extensions:
             flags = BUILD_FLAGS[ext.name.rpartition("._")[2]]
             ext.extra_compile_args = flags["msvc"] if is_msvc else gcc_flags() + flags["gcc"]
+            ext.define_macros.append(("KEEPSIGHT_PREFETCH", "(void)" if is_msvc else "__builtin_prefetch"))
             ext.sources = cythonize(ext, build_dir=BUILD_FOLDER, compiler_directives=DIRECTIVES)[0].sources
         self.parallel = not is_msvc  # setuptools sets MSVC up on first use, which threads would race to do
         super().build_extensions()

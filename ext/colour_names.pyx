@@ -5,7 +5,6 @@ from libc.string cimport memset
 
 cdef enum:
     COLOUR_CODES = 32768
-    COLOUR_NAMES = 11
 
 
 cdef inline void add_levels(
@@ -66,9 +65,10 @@ cdef inline void add_entry(uint16_t* restrict totals, const uint8_t* restrict en
 
 cdef void name_cells(
     const uint16_t* restrict codes, const uint8_t* restrict table, Py_ssize_t rows, Py_ssize_t columns,
-    Py_ssize_t pool, float* restrict out,
+    Py_ssize_t pool, Py_ssize_t names, float* restrict out,
 ) noexcept nogil:
     cdef uint16_t[LANES * MAX_PATCH] totals
+    cdef uint16_t[LANES][MAX_PATCH] by_name
     cdef Py_ssize_t y, x, i, j, name
     cdef float unit = <float>(1.0 / (255 * pool * pool))
     for y in range(rows):
@@ -77,16 +77,19 @@ cdef void name_cells(
             for j in range(pool):
                 for x in range(columns):
                     add_entry(totals + LANES * x, table + LANES * (codes[(i * columns + x) * pool + j] & 0x7FFF))
-        for name in range(COLOUR_NAMES):
+        for x in range(columns):
+            for name in range(LANES):  # all of them, for the transposition to become vector shuffles
+                by_name[name][x] = totals[LANES * x + name]
+        for name in range(names):
             for x in range(columns):
-                out[(name * rows + y) * columns + x] = unit * <float>totals[LANES * x + name]
+                out[(name * rows + y) * columns + x] = unit * <float>by_name[name][x]
 
 
 def colour_names(const uint16_t[:, ::1] codes, const uint8_t[:, ::1] table, float[:, :, ::1] out):
-    """The mean probability of each name in each cell; table[code, :11] holds probabilities times 255."""
+    """The mean probability of each name in each cell; table[code, name] holds probabilities times 255."""
     cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], pool = codes.shape[0] // max(rows, 1)
     expect(table.shape[0] == COLOUR_CODES and table.shape[1] == LANES, "a table of 32768×16")
-    expect(out.shape[0] == COLOUR_NAMES and 0 < columns <= MAX_PATCH, "11 channels of at most 512 columns")
+    expect(0 < out.shape[0] <= LANES and 0 < columns <= MAX_PATCH, "1 to 16 channels of at most 512 columns")
     expect(0 < pool <= 16 and codes.shape[0] == rows * pool and codes.shape[1] == columns * pool, "whole, square cells")
     with nogil:
-        name_cells(&codes[0, 0], &table[0, 0], rows, columns, pool, &out[0, 0, 0])
+        name_cells(&codes[0, 0], &table[0, 0], rows, columns, pool, out.shape[0], &out[0, 0, 0])

@@ -148,21 +148,29 @@ cdef inline void blend_product(
         model[2 * i + 1] = keep * model[2 * i + 1] + (x[2 * i] * phase[2 * i + 1] + x[2 * i + 1] * phase[2 * i])
 
 
+cdef void shift_phases(
+    Py_ssize_t rows, Py_ssize_t bins, double row, double column, float gain, float* out,
+) noexcept nogil:
+    """What a spectrum is multiplied by, for what lay at (row, column) to lie at the origin."""
+    cdef float[2 * MAX_GRID] down, across
+    cdef Py_ssize_t y, k
+    cdef float re, im
+    unit_phases(rows, rows, row, down)
+    unit_phases(bins, 2 * (bins - 1), column, across)
+    for y in range(rows):
+        re, im = gain * down[2 * y], gain * down[2 * y + 1]
+        for k in range(bins):
+            out[2 * (y * bins + k)] = re * across[2 * k] - im * across[2 * k + 1]
+            out[2 * (y * bins + k) + 1] = re * across[2 * k + 1] + im * across[2 * k]
+
+
 def blend_shifted(complex_t[:, :, ::1] model, const complex_t[:, :, ::1] sample, double row, double column, float rate):
     """Eq. 12: move the model towards the sample, shifted so that what lay at (row, column) lies at the origin."""
-    cdef Py_ssize_t rows = model.shape[1], bins = model.shape[2], y, k, channel
-    cdef float[2 * MAX_GRID] down, across
+    cdef Py_ssize_t rows = model.shape[1], bins = model.shape[2], channel
     cdef float[2 * MAX_BINS] phases
-    cdef float re, im
     expect_alike(model, sample, model.shape[0])
     with nogil:
-        unit_phases(rows, rows, row, down)
-        unit_phases(bins, 2 * (bins - 1), column, across)
-        for y in range(rows):
-            re, im = rate * down[2 * y], rate * down[2 * y + 1]
-            for k in range(bins):
-                phases[2 * (y * bins + k)] = re * across[2 * k] - im * across[2 * k + 1]
-                phases[2 * (y * bins + k) + 1] = re * across[2 * k + 1] + im * across[2 * k]
+        shift_phases(rows, bins, row, column, rate, phases)
         for channel in range(model.shape[0]):
             blend_product(
                 <float*>&model[channel, 0, 0], <const float*>&sample[channel, 0, 0], phases, 1 - rate, rows * bins

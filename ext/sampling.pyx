@@ -5,7 +5,12 @@ from libc.math cimport floor
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+cdef extern from *:
+    void KEEPSIGHT_PREFETCH(const char* address) noexcept nogil  # setup.py defines it for each compiler
+
 cdef enum:
+    CACHE_LINE = 64
+    ROWS_AHEAD = 3
     MAX_PATCH = 512
     MAX_TAPS = 4
 
@@ -188,12 +193,15 @@ cdef inline void filter_packed_row(
     cdef float* high = red if p.offsets[0] < p.offsets[2] else blue
     cdef float black = <float>p.black, gain = <float>p.gain
     cdef const Py_ssize_t* offsets
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, k
     cdef int tap
     for tap in range(columns.taps):
         offsets = columns.offsets[tap]
-        for i in range(n):
-            assert p.lowest <= row + offsets[i] <= p.last_word
+        for i in range(n // 4):
+            for k in range(4):
+                assert p.lowest <= row + offsets[4 * i + k] <= p.last_word
+                memcpy(words + 4 * i + k, row + offsets[4 * i + k], sizeof(word_t))
+        for i in range(n - n % 4, n):
             memcpy(words + i, row + offsets[i], sizeof(word_t))
         if tap == 0:
             unpack_colour(words, columns.weights[tap], n, black, gain, True, low, blue + n, high)
@@ -230,6 +238,15 @@ cdef bint limit_levels(float* values, Py_ssize_t n) noexcept nogil:
     return not broken
 
 
+cdef inline void prefetch_row(const char* row, const Axis* columns, Py_ssize_t n) noexcept nogil:
+    """A frame fresh from a camera is not in the cache, and the CPU cannot guess which rows come next."""
+    cdef Py_ssize_t first = columns.offsets[0][0], last = columns.offsets[columns.taps - 1][n - 1], line
+    cdef Py_ssize_t lines = max(last - first, first - last) // CACHE_LINE + 2
+    if lines <= 2 * n:
+        for line in range(lines):
+            KEEPSIGHT_PREFETCH(row + min(first, last) + line * CACHE_LINE)
+
+
 cdef bint sample_box(
     const Pixels* p, double cx, double cy, double width, double height,
     float* out, Py_ssize_t planes, Py_ssize_t rows, Py_ssize_t n,
@@ -238,12 +255,16 @@ cdef bint sample_box(
     cdef float[MAX_TAPS][3 * MAX_PATCH] lines  # source rows already filtered, which neighbours share
     cdef Py_ssize_t[MAX_TAPS] held = [-1, -1, -1, -1]
     cdef int[MAX_TAPS] slots
-    cdef Py_ssize_t y, plane, wanted
+    cdef Py_ssize_t y, plane, wanted, fetched = -1
     cdef int tap, slot, taken
     cdef float* target
     plan_axis(&across, cx, width, n, p.width, p.column_stride)
     plan_axis(&down, cy, height, rows, p.height, 1)
     for y in range(rows):
+        for tap in range(down.taps if y + ROWS_AHEAD < rows else 0):
+            if down.offsets[tap][y + ROWS_AHEAD] > fetched:
+                fetched = down.offsets[tap][y + ROWS_AHEAD]
+                prefetch_row(p.start + fetched * p.row_stride, &across, n)
         taken = 0
         for tap in range(down.taps):
             slots[tap] = -1

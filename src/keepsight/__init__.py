@@ -1,5 +1,6 @@
 """A CPU object tracker that knows when it has lost its target."""
 
+from keepsight import cv
 from keepsight.base import ConcurrentUseError, NotInitialisedError
 from keepsight.config import Config
 from keepsight.multi import MultiTracker
@@ -17,5 +18,6 @@ __all__ = [
     "Result",
     "Tracker",
     "create",
+    "cv",
     "names",
 ]

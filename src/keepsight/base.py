@@ -87,11 +87,7 @@ class BaseTracker(ABC):
         if self._frame_shape is None:
             raise NotInitialisedError(f"call init(frame, box) before {action}")
         array, rgb = inputs.as_array(frame, self.color == "rgb")
-        if array.shape[:2] != self._frame_shape:
-            raise ValueError(
-                f"the frame is {array.shape[1]}×{array.shape[0]}, but init was given one of "
-                f"{self._frame_shape[1]}×{self._frame_shape[0]}; call init again when the size changes"
-            )
+        inputs.check_size(array, self._frame_shape)
         return array, rgb
 
     def _levels_for(self, array: NDArray[Any], box: Box) -> inputs.Levels | None:

@@ -3,54 +3,212 @@
 from dataclasses import dataclass
 from typing import Any
 
-from keepsight.settings import Settings, within
+from keepsight.settings import Settings, one_of, within
+
+_WIDEST_PYRAMID = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config(Settings):
-    # Locating
-    grid: int = within(32, 16, 48)
-    cell: int = within(4, 2, 6)
-    window: float = within(2.5, 1.5, 6)
-    label_width: float = within(0.1, 0.02, 0.5)
-    kernel_width: float = within(0.5, 0.05, 5)
-    ridge: float = within(1e-4, 1e-6, 10)
-    learning_rate: float = within(0.025, 0, 1)
-    hog_noise: float = within(1e-4 / 1024, 1e-9, 1)
+    """The values here are the default preset's. Sizes are in target sizes, √(width · height), unless they say."""
 
-    # Checking occlusion
-    patch_stride: int = within(2, 2, 8)
-    patch_flatness: float = within(4.0, 0, 64)
-    region_side: int = within(2, 1, 14)
-    atoms: int = within(16, 1, 64)
-    atom_inertia: float = within(4.0, 0, 1000)
-    sparsity: float = within(0.01, 0, 1)
-    residual_limit: float = within(0.3, 0, 1)
-    occlusion_limit: float = within(0.5, 0, 1)
-    update_limit: float = within(0.3, 0, 1)
+    # Locating
+    filter: str = one_of("linear", "kernel")  # background-aware with colour evidence, or the paper's
+    grid: int = within(32, 16, 48)  # cells along the search window's side; even
+    cell: int = within(4, 2, 4)  # samples along a cell's side
+    window: float = within(3.85, 1.8, 6)  # the search window's side
+    label_width: float = within(0.115, 0.02, 0.5)  # of the peak that the filter is trained to give
+    ridge: float = within(0.2, 1e-6, 100)  # λ
+    learning_rate: float = within(0.036, 0, 1)  # η
+    eagerness: float = within(0.6, 0, 2)  # frame n is learned at a rate of at least this over n
+    kernel_width: float = within(0.5, 0.05, 5)  # δ of the Gaussian kernel
+    momentum: float = within(0.8, 0, 1.2)  # the share of its velocity by which the window leads the target
+    velocity_rate: float = within(0.67, 0, 1)
+    coasting: float = within(0.78, 0, 0.95)  # the share of its velocity that an unseen target keeps each frame
+
+    # The linear filter
+    squareness: float = within(0.85, 0, 1)  # 0: the window has the target's shape; 1: it is square
+    taper: float = within(1.4, 0, 4)  # the power of the Hann window
+    hog_noise: float = within(8e-4, 1e-9, 1)  # gradient energy under this is not amplified
+    hog_channels: int = within(13, 1, 17)
+    colour_channels: int = within(3, 1, 12)
+    colour_gain: float = within(0.47, 0.01, 10)  # of the colour channels against HOG's
+    whitening: float = within(0.52, 0, 1.5)  # 1 gives all channels about the same spread
+    support: float = within(1.15, 0.5, 2)  # the filter's extent, as a share of the box
+    variance_weight: float = within(7.5, 0, 100)  # how far the filter avoids what keeps changing
+    admm_penalty: float = within(1.7, 0.01, 100)
+    refit_after: float = within(0.09, 0, 1)  # the sum of learning rates that calls for a refit
+    memory_rate: float = within(0.15, 0, 1)  # the long-term filter's rate, as a share of the filter's
+    motion_prior: float = within(0.4, 0, 10)  # how much nearer peaks are preferred
+
+    # Colour evidence, which the linear filter adds to its response
+    colour_weight: float = within(0.41, 0, 5)
+    colour_doubt: float = within(2.7, 0.1, 20)  # how much more a colour counts in the surroundings than on the target
+    colour_unseen: float = within(1e-5, 1e-8, 0.01)  # the share that every colour is given
+    colour_core: float = within(0.72, 0.3, 1)  # the share of the box whose colours are the target's
+    colour_ring: float = within(0.57, 0.2, 2)  # the width of the surroundings
+    colour_rate: float = within(0.015, 0, 1)
+    surroundings_rate: float = within(0.09, 0, 1)
+
+    # The occlusion test
+    patch_stride: int = within(4, 2, 8)
+    patch_flatness: float = within(1.0, 0, 64)  # grey levels of contrast that count as flat; 0 keeps patches raw
+    region_side: int = within(1, 1, 14)  # patches along the side of a region that shares a dictionary; 14 is all
+    atoms: int = within(8, 1, 64)  # k, for each region
+    atom_inertia: float = within(1.0, 0, 1000)  # how many patches an old atom counts as in k-means
+    atom_interval: int = within(6, 1, 1000)  # frames between updates of the dictionary
+    sparsity: float = within(0.01, 0, 1)  # λ of eq. 4
+    residual_limit: float = within(0.45, 0, 1)  # ε₀
+    occlusion_limit: float = within(1.0, 0, 1)  # O₀, as a share of the patches: at this, re-detect
+    update_limit: float = within(1.0, 0, 1)  # O_update, likewise: under this, the dictionary and SVM learn
+
+    # The verdict: the logarithm of the odds that a sighting is the target. `ok` means that these are above 0.
+    base_odds: float = within(2.2, -50, 50)
+    peak_odds: float = within(2.3, -20, 20)  # for a high peak
+    peak_drop_odds: float = within(1.8, -20, 20)  # for one as high as usual
+    recall_odds: float = within(0.5, -20, 20)  # for the long-term filter agreeing
+    history_odds: float = within(1.5, -20, 20)  # for its having agreed lately
+    contrast_odds: float = within(1.4, -20, 20)  # for the target's colours lying in the box and not round it
+    colour_drop_odds: float = within(0.0, -20, 20)  # for as many of them as usual
+    rivalry_odds: float = within(1.5, -20, 20)  # against a second peak
+    occlusion_odds: float = within(0.8, -50, 50)  # against more occluded patches than usual
+    leap_cost: float = within(1.0, 0, 20)  # against each size of distance from the expected place
+    first_peak: float = within(0.41, 0, 1)  # the usual peak, to begin with
+    usual_rate: float = within(0.048, 0, 1)
+    belief_rate: float = within(0.3, 0.05, 1)  # at which `confidence` follows the odds
+
+    # What the odds decide
+    found_odds: float = within(0.3, 0, 50)  # over these, a lost target is ok again
+    follow_odds: float = within(-3.7, -50, 50)  # over these, the box moves to the sighting
+    refollow_odds: float = within(-3.0, -50, 50)  # the same, while lost
+    learn_odds: float = within(-0.7, -50, 50)  # over these, the filters learn
+    learn_span: float = within(3.0, 0.01, 50)  # and this much higher, at their full rates
+    wariness: float = within(0.6, 0, 20)  # raises `learn_odds` with the time lost
+    occlusion_gate: float = within(1.6, 0, 20)  # how much unusual occlusion slows learning
+    trust_odds: float = within(0.7, -50, 50)  # over these, the dictionary and SVM learn
+    search_odds: float = within(-0.5, -50, 50)  # under these, re-detect
+    patience: int = within(30, 0, 1_000_000)  # frames for which a hidden target is "occluded", not "lost"
 
     # Re-detecting
-    svm_positions: int = within(144, 36, 196)
-    svm_cost: float = within(100.0, 0.01, 1e4)
-    svm_budget: int = within(80, 24, 200)
-    svm_positives: int = within(10, 1, 20)
+    svm_positions: int = within(64, 36, 144)  # in a window
+    svm_cost: float = within(100.0, 0.01, 1e4)  # C
+    svm_budget: int = within(60, 24, 200)  # U
+    svm_positives: int = within(10, 1, 20)  # U₊
+    svm_interval: int = within(8, 1, 1000)  # frames between updates
+    search_reach: float = within(3.0, 0.5, 3)  # of the search round the last position
+    search_tiles: int = within(2, 0, 64)  # of the whole frame, searched in each frame while lost
+    search_colour: float = within(1.0, 0, 100)  # the weight of colour evidence in the SVM's score
+    halving: bool = one_of(False, True)  # §2.2: a proposal needs under half the occlusion
+    jump_odds: float = within(1.0, -50, 50)  # that a proposal needs
+    jump_margin: float = within(1.1, -50, 50)  # by which it must beat the sighting
+    jump_cost: float = within(0.9, 0, 20)  # of its distance
+    jump_ease: float = within(0.38, 0, 10)  # how fast distance stops mattering while lost
+    rescale_cost: float = within(0.3, 0, 20)  # of another size
 
     # Scale
-    scale_levels: int = within(33, 5, 63)
-    scale_step: float = within(1.02, 1.001, 1.25)
-    scale_cells: int = within(32, 16, 128)
-    scale_context: float = within(1.0, 0.5, 2)
-    scale_label_width: float = within(0.0435, 0.02, 0.2)
-    scale_rate: float = within(0.025, 0, 1)
-    newton_steps: int = within(5, 0, 20)
+    scale_levels: int = within(11, 5, 63)  # Q
+    scale_step: float = within(1.09, 1.001, 1.25)  # τ
+    scale_cells: int = within(36, 16, 64)  # of HOG in a level
+    scale_context: float = within(1.04, 0.5, 2)  # a level's extent, as a share of the box
+    scale_label_width: float = within(0.095, 0.02, 0.2)  # as a share of the levels
+    scale_noise: float = within(5e-4, 1e-9, 1)  # as `hog_noise`
+    scale_colour: float = within(0.35, 0, 10)  # the weight of colour in a level
+    scale_distrust: float = within(2.5, 0, 100)  # of features that keep changing
+    scale_rate: float = within(0.037, 0, 1)
+    scale_gain: float = within(0.9, 0, 1.3)  # the share of a measured change of size that is applied
+    scale_interval: int = within(2, 1, 1000)  # frames between measurements
+    newton_steps: int = within(5, 0, 20)  # Γ
+    halves: bool = one_of(False, True)  # eq. 8: two half-target filters shift the pyramid's taper
+    aspect_gain: float = within(0.9, 0, 1.3)  # as `scale_gain`, for shape; 0 keeps the first shape
+    aspect_return: float = within(0.012, 0, 0.5)  # the rate at which the shape returns to the first
+    outline_gain: float = within(0.05, 0, 1)
+    outline_level: float = within(0.41, 0, 1)
+    outline_rate: float = within(0.17, 0, 1)
+    outline_loyalty: float = within(1.0, 0, 1)
+    outline_scale: float = within(0.1, 0, 3)
+    outline_aspect: float = within(0.007, 0, 0.2)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.grid % 2:
             raise ValueError(f"grid must be even, not {self.grid}")
+        if self.scale_step ** (self.scale_levels // 2) > _WIDEST_PYRAMID:
+            raise ValueError(
+                f"{self.scale_levels} scale_levels at a scale_step of {self.scale_step} reach past "
+                f"{_WIDEST_PYRAMID} times the target's size; lower one of them"
+            )
 
 
-PRESETS = {"default": Config(), "fast": Config(), "paper": Config()}
+_FAST = Config(
+    cell=2,
+    hog_channels=9,
+    refit_after=0.14,
+    patch_stride=6,
+    atom_interval=12,
+    svm_positions=49,
+    svm_budget=40,
+    svm_interval=16,
+    search_tiles=1,
+    scale_levels=9,
+    scale_cells=16,
+    scale_interval=4,
+)
+
+_PAPER = Config(
+    filter="kernel",
+    window=2.5,
+    label_width=0.1,
+    ridge=1e-4,
+    learning_rate=0.025,
+    eagerness=0,
+    momentum=0,
+    coasting=0,
+    patch_stride=2,
+    region_side=2,
+    atoms=16,
+    atom_interval=1,
+    residual_limit=0.3,
+    occlusion_limit=0.45,
+    update_limit=0.35,
+    base_odds=2.5,
+    peak_odds=0,
+    peak_drop_odds=4,
+    occlusion_odds=2,
+    leap_cost=0,
+    belief_rate=1,
+    follow_odds=0,
+    refollow_odds=0,
+    learn_odds=0,
+    learn_span=0.01,
+    wariness=0,
+    occlusion_gate=0,
+    trust_odds=0,
+    search_odds=0,
+    svm_positions=144,
+    svm_budget=80,
+    svm_interval=1,
+    search_reach=1,
+    search_tiles=0,
+    halving=True,
+    jump_odds=0,
+    jump_margin=0,
+    jump_cost=0,
+    scale_levels=33,
+    scale_step=1.02,
+    scale_cells=32,
+    scale_context=1,
+    scale_label_width=0.0435,
+    scale_noise=1e-7,
+    scale_colour=0,
+    scale_distrust=0,
+    scale_rate=0.025,
+    scale_gain=1,
+    scale_interval=1,
+    halves=True,
+    aspect_gain=0,
+)
+
+PRESETS = {"default": Config(), "fast": _FAST, "paper": _PAPER}
 
 
 def resolve(preset_or_config: "str | Config", overrides: dict[str, Any]) -> Config:

@@ -48,6 +48,14 @@ def as_array(frame: Any, rgb: bool) -> tuple[NDArray[Any], bool]:
     return frame, rgb
 
 
+def check_size(array: NDArray[Any], first_shape: tuple[int, ...]) -> None:
+    if array.shape[:2] != first_shape:
+        raise ValueError(
+            f"the frame is {array.shape[1]}×{array.shape[0]}, but tracking began on one of "
+            f"{first_shape[1]}×{first_shape[0]}; start again when the size changes"
+        )
+
+
 def _thinned(array: NDArray[Any], count: int) -> NDArray[Any]:
     """About count × count pixels, without a fourth channel."""
     down, across = max(1, array.shape[0] // count), max(1, array.shape[1] // count)

@@ -34,28 +34,77 @@ def energy(spectrum: Spectrum) -> float: ...
 def gaussian_kernel(correlation: Floats, energies: float, falloff: float, out: Floats) -> None: ...
 def blend_dual(dual: Spectrum, kernel: Spectrum, label: Spectrum, ridge: float, rate: float) -> None: ...
 def blend_shifted(model: Spectrum, sample: Spectrum, row: float, column: float, rate: float) -> None: ...
-def newton_peak(
-    spectrum: Spectrum, columns: int, row: float, column: float, steps: int
-) -> tuple[float, float, float]: ...
-def newton_best(spectrum: Spectrum, count: int, steps: int) -> float: ...
-def hog_pyramid(
+def project_window(
     frame: Frame,
     cx: float,
     cy: float,
     width: float,
     height: float,
-    factors: Floats,
-    rows: int,
-    columns: int,
     cell: int,
+    noise: float,
+    table: NDArray[np.uint8],
+    projection: Floats,
+    window: Floats,
     work: Floats,
+    codes: NDArray[np.uint16],
     out: Floats,
-    noise: float = ...,
 ) -> None: ...
-def scale_response(
-    model: Floats, power: Floats, sample: Floats, label: Floats, ridge: float, out: Spectrum
+def blend_moments(
+    mean: Spectrum, variance: Floats, sample: Spectrum, row: float, column: float, rate: float
 ) -> None: ...
-def blend_scale(model: Floats, power: Floats, sample: Floats, turns: float, rate: float) -> None: ...
+def fit_moments(
+    mean: Spectrum,
+    variance: Floats,
+    label: Spectrum,
+    confined: Spectrum,
+    multiplier: Spectrum,
+    spread: float,
+    penalty: float,
+    out: Spectrum,
+) -> None: ...
+def settle(result: Spectrum, confined: Spectrum, multiplier: Spectrum) -> None: ...
+def blend_histogram(
+    histogram: Floats,
+    codes: NDArray[np.uint16],
+    visible: tuple[float, float, float, float],
+    box: tuple[float, float, float, float],
+    hole: tuple[float, float, float, float],
+    rate: float,
+) -> None: ...
+def sum_likelihood(
+    codes: NDArray[np.uint16],
+    visible: tuple[float, float, float, float],
+    target: Floats,
+    surroundings: Floats,
+    doubt: float,
+    unseen: float,
+    sums: Floats,
+) -> None: ...
+def box_means(sums: Floats, x: float, y: float, width: float, height: float, boxes: Floats) -> list[float]: ...
+def fuse_response(
+    response: Floats, sums: Floats, half_width: int, half_height: int, weight: float, prior: Floats, out: Floats
+) -> tuple[int, int, float]: ...
+def add_contrast(sums: Floats, rows: int, columns: int, weight: float, scores: Floats) -> None: ...
+def newton_peak(
+    spectrum: Spectrum, columns: int, row: float, column: float, steps: int
+) -> tuple[float, float, float]: ...
+def newton_best(spectrum: Spectrum, count: int, steps: int) -> float: ...
+def hog_pyramid(
+    image: Floats, down: Floats, across: Floats, cell: int, noise: float, work: Floats, out: Floats
+) -> None: ...
+def colour_pyramid(image: Floats, down: Floats, across: Floats, gain: float, work: Floats, out: Floats) -> None: ...
+def scale_response(weights: Floats, sample: Floats, label: Floats, out: Spectrum) -> None: ...
+def learn_scale(
+    mean: Floats,
+    spread: Floats,
+    sample: Floats,
+    turns: float,
+    rate: float,
+    distrust: float,
+    ridge: float,
+    work: Floats,
+    weights: Floats,
+) -> None: ...
 def lasso(
     gram: Floats,
     correlations: Floats,

@@ -10,6 +10,7 @@ from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats, scratch, work
 from keepsight.parts import Lesson
+from keepsight.parts.colour import ColourModel
 from keepsight.parts.features import IIF_WINDOW
 from keepsight.parts.geometry import Target, grid_shape
 from keepsight.parts.svm import BudgetedSvm
@@ -17,6 +18,7 @@ from keepsight.parts.svm import BudgetedSvm
 _PLANES = 16
 _NEGATIVE_OVERLAP = 0.5
 _NEGATIVES = 8  # the worst margin violators; the other windows would not become support vectors
+_INSIDE_BONUS = 100.0  # puts any allowed window before all others
 _FIRST_ROUNDS = 4
 _FIRST_REACH = 2
 
@@ -32,32 +34,58 @@ def _negative_corners(rows: int, columns: int, margin: int) -> tuple[NDArray[np.
 
 class Detector:
     def __init__(self, config: Config, frame: native.Frame, target: Target) -> None:
-        self.rows, self.columns = grid_shape(target, config.svm_positions, fewest=4)
+        self.rows, self.columns = grid_shape(target, config.svm_positions, fewest=math.isqrt(config.svm_positions) // 2)
         self.margin = round(math.sqrt(config.svm_positions))
         """The target's size, in positions."""
         length = _PLANES * self.rows * self.columns
         self.svm = BudgetedSvm(length, config.svm_cost, config.svm_budget, config.svm_positives, _NEGATIVES + 1)
         margin = _FIRST_REACH * self.margin
-        code = self._encode(frame, target, margin, margin)
+        code = self._encode(self._read(frame, target, margin, margin))
         for _ in range(_FIRST_ROUNDS):
             self._learn(code, margin)
 
-    def search(self, frame: native.Frame, around: Target, down: int, across: int) -> tuple[Target, float]:
-        """The best window within so many positions of the target, and its score."""
-        scores = self._score(self._encode(frame, around, down, across))
+    def search(
+        self,
+        frame: native.Frame,
+        around: Target,
+        down: int,
+        across: int,
+        avoid: tuple[Target, ...],
+        colours: ColourModel | None,
+    ) -> tuple[Target, float]:
+        """The best window within so many positions of `around` and away from those to avoid, and its score."""
+        image = self._read(frame, around, down, across)
+        scores = self._score(self._encode(image))
+        if colours:
+            colours.add_contrast(image, scores)
+        step_x, step_y = around.width / self.columns, around.height / self.rows
+        left, top = around.x - across * step_x, around.y - down * step_y
+
+        def block(x0: float, x1: float, y0: float, y1: float) -> tuple[slice, slice]:
+            return (
+                slice(max(0, round((y0 - top) / step_y)), max(0, round((y1 - top) / step_y) + 1)),
+                slice(max(0, round((x0 - left) / step_x)), max(0, round((x1 - left) / step_x) + 1)),
+            )
+
+        scores[block(0, frame.width, 0, frame.height)] += _INSIDE_BONUS
+        for x, y, width, height in avoid:
+            if width == around.width:
+                scores[block(x - width / 2, x + width / 2, y - height / 2, y + height / 2)] -= _INSIDE_BONUS
         row, column = divmod(int(scores.argmax()), scores.shape[1])
-        x = around.x + (column - across) * around.width / self.columns
-        y = around.y + (row - down) * around.height / self.rows
-        return around.at(x, y), float(scores[row, column]) + self.svm.bias
+        return around.at(left + column * step_x, top + row * step_y), float(scores[row, column]) - _INSIDE_BONUS
 
     def study(self, frame: native.Frame, target: Target) -> Lesson:
-        code = self._encode(frame, target, self.margin, self.margin)
+        code = self._encode(self._read(frame, target, self.margin, self.margin))
         return lambda: self._learn(code, self.margin)
 
-    def _encode(self, frame: native.Frame, target: Target, down: int, across: int) -> Floats:
+    def _read(self, frame: native.Frame, target: Target, down: int, across: int) -> Floats:
         height, width = self.rows + 2 * down, self.columns + 2 * across
-        image, code = scratch("image", (frame.planes, height, width)), scratch("step code", (_PLANES, height, width))
+        image = scratch("image", (frame.planes, height, width))
         native.sample(frame, *target.scaled(width / self.columns, height / self.rows), image)
+        return image
+
+    def _encode(self, image: Floats) -> Floats:
+        code = scratch("step code", (_PLANES, *image.shape[1:]))
         native.step_code(image, IIF_WINDOW, work(), code)
         return code
 

@@ -18,10 +18,12 @@ IIF_WINDOW = 4
 
 @functools.cache
 def colour_name_table() -> NDArray[np.uint8]:
-    """Made by scripts/make_colour_names.py; padded so that a row is one vector."""
+    """Made by scripts/make_colour_names.py; then comes brightness, and padding so that a row is one vector."""
     table = aligned_zeros((32768, 16), np.uint8)
     with resources.files("keepsight.parts").joinpath("colour_names.npy").open("rb") as file:
         table[:, :COLOUR_NAMES] = np.load(file)
+    code = np.arange(32768)
+    table[:, COLOUR_NAMES] = 2 * (code % 32 + 2 * (code // 32 % 32) + code // 1024)
     return table
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from keepsight.kernels import native
 from keepsight.result import Box
 
 
@@ -16,7 +17,8 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, box: Box) -> "Target":
-        return cls(box[0] + box[2] / 2, box[1] + box[3] / 2, box[2], box[3])
+        """A side under one pixel counts as one."""
+        return cls(box[0] + box[2] / 2, box[1] + box[3] / 2, max(box[2], 1.0), max(box[3], 1.0))
 
     @property
     def box(self) -> Box:
@@ -28,6 +30,10 @@ class Target(NamedTuple):
 
     def at(self, x: float, y: float) -> "Target":
         return Target(x, y, self.width, self.height)
+
+    def within(self, frame: native.Frame, x: float, y: float) -> "Target":
+        """At the point of the frame that is nearest to (x, y)."""
+        return Target(min(max(x, 0.0), frame.width), min(max(y, 0.0), frame.height), self.width, self.height)
 
     def scaled(self, across: float, down: float) -> "Target":
         return Target(self.x, self.y, self.width * across, self.height * down)

@@ -4,7 +4,7 @@ from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.parts import Lesson
 from keepsight.parts.geometry import Target
-from keepsight.parts.kernel_filter import KernelFilter, Sighting
+from keepsight.parts.kernel_filter import KernelFilter
 
 _GRID = 16
 
@@ -14,16 +14,12 @@ class Halves:
         self.upright = target.height > target.width
         self.filters = [KernelFilter(config, frame, half, _GRID) for half in self._split(target)]
 
-    def locate(self, frame: native.Frame, target: Target) -> list[Sighting]:
-        return [part.locate(frame, half) for part, half in zip(self.filters, self._split(target), strict=True)]
-
-    def trend(self, sightings: list[Sighting]) -> int:
+    def measure(self, frame: native.Frame, target: Target, rate: float) -> tuple[int, list[Lesson]]:
         """1 if the halves moved apart, -1 if together. Shifts are from the moved target, so its own motion cancels."""
-        first, second = (sighting.shift[0 if self.upright else 1] for sighting in sightings)
-        return 1 if first < 0 < second else -1 if second < 0 < first else 0
-
-    def study(self, sightings: list[Sighting], rate: float) -> list[Lesson]:
-        return [part.study(sighting, rate) for part, sighting in zip(self.filters, sightings, strict=True)]
+        seen = [(part, part.locate(frame, half)) for part, half in zip(self.filters, self._split(target), strict=True)]
+        first, second = (sighting.shift[0 if self.upright else 1] for _, sighting in seen)
+        trend = 1 if first < 0 < second else -1 if second < 0 < first else 0
+        return trend, [part.study(sighting, rate) for part, sighting in seen]
 
     def _split(self, target: Target) -> list[Target]:
         x, y, width, height = target

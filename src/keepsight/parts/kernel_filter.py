@@ -1,7 +1,5 @@
 """The Gaussian-kernel correlation filter (eqs. 1–3 and 12), on a template of fixed size."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from keepsight.config import Config
@@ -9,20 +7,14 @@ from keepsight.kernels import fft, native
 from keepsight.kernels.workspace import Spectrum, aligned_zeros
 from keepsight.parts import Lesson, features, windows
 from keepsight.parts.geometry import Target
-
-
-class Sighting(NamedTuple):
-    """The best match in one search window."""
-
-    target: Target
-    peak: float
-    sample: Spectrum
-    shift: tuple[float, float]
-    """From the window's centre to the target's, in rows and columns."""
+from keepsight.parts.sighting import Sighting, refined_peak
 
 
 class KernelFilter:
-    def __init__(self, config: Config, frame: native.Frame, target: Target, grid: int) -> None:
+    colours = None
+
+    def __init__(self, config: Config, frame: native.Frame, target: Target, grid: int = 0) -> None:
+        grid = grid or config.grid
         self.config, self.grid = config, grid
         sigma = config.label_width * grid / config.window
         self.label = windows.gaussian_label(grid, grid, sigma, sigma)
@@ -31,28 +23,22 @@ class KernelFilter:
         self.dual = np.zeros_like(self.label)
         self._learn(self._sample(frame, target), (0.0, 0.0), 1.0)
 
-    def locate(self, frame: native.Frame, around: Target) -> Sighting:
-        """Eq. 2."""
+    def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
+        """Eq. 2. With `stay`, the target is taken to be where it was looked for."""
         sample, single = self._sample(frame, around), fft.transform(1, self.grid, self.grid)
         kernel = self._kernel(self.template, sample, self.template_energy + native.energy(sample))
         response = kernel * self.dual
         single.spectrum[...] = response
-        row, column = divmod(int(single.inverse().argmax()), self.grid)
-        half = self.grid // 2
-        down, across, peak = native.newton_peak(
-            response, self.grid, (row + half) % self.grid - half, (column + half) % self.grid - half, 3
-        )
+        down, across, peak = refined_peak(response, *divmod(int(single.inverse().argmax()), self.grid))
+        if stay:
+            down = across = 0.0
         cell = self.config.window / self.grid
         target = around.at(around.x + across * cell * around.width, around.y + down * cell * around.height)
         return Sighting(target, peak, sample.copy(), (down, across))
 
-    def study(self, sighting: Sighting, rate: float) -> Lesson:
+    def study(self, sighting: Sighting, rate: float, attention: float = 1.0) -> Lesson:
         """Learn from the window already sampled, moved onto the target in the Fourier domain."""
         return lambda: self._learn(sighting.sample, sighting.shift, rate)
-
-    def study_at(self, frame: native.Frame, target: Target, rate: float) -> Lesson:
-        sample = self._sample(frame, target).copy()
-        return lambda: self._learn(sample, (0.0, 0.0), rate)
 
     def _sample(self, frame: native.Frame, target: Target) -> Spectrum:
         stack = fft.transform(features.CHANNELS, self.grid, self.grid)

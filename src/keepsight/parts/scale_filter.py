@@ -1,8 +1,10 @@
-"""The target's size, from a correlation filter along a pyramid of sizes (§2.3, eqs. 7 and 9–11)."""
+"""The target's size or shape, from a correlation filter along a pyramid of boxes (§2.3, eqs. 7 and 9–11)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keepsight.config import Config
 from keepsight.kernels import native
@@ -14,58 +16,89 @@ from keepsight.parts.geometry import Target, grid_shape
 _CELL = 4
 _RIDGE = 0.01
 _LABEL_FLOOR = 0.02  # frequencies where the label is weaker than this share are not computed
+_OVERSAMPLING = 1.15
+_LARGEST_SOURCE = 96
+_COLOUR_SHAPE = (8, 16)
 
 
 class Sizing(NamedTuple):
-    target: Target
-    sample: Floats
     level: float
+    """How many steps the target lies from the box that was measured."""
+    sample: Floats
+
+
+def _resizers(source: int, count: int, shares: NDArray[np.float64]) -> Floats:
+    """For each share, the matrix that takes `count` samples from that much of the middle of `source` ones."""
+    step = (shares * source / count)[:, None, None]
+    centres = step * (np.arange(count)[:, None] - (count - 1) / 2) + (source - 1) / 2
+    weights = (1 - abs(np.arange(source) - centres) / np.maximum(0.8 * step, 1)).clip(0)
+    resizers: Floats = (weights / weights.sum(axis=2, keepdims=True)).astype(np.float32)
+    return resizers
 
 
 class ScaleFilter:
-    """Each level multiplies the width by `steps[0]` and the height by `steps[1]`."""
+    """A level widens the box by `scale_step`, and makes it that much higher or, if `stretching`, lower.
 
-    def __init__(
-        self, config: Config, frame: native.Frame, target: Target, levels: int, steps: tuple[float, float]
-    ) -> None:
-        self.config, self.levels, self.steps = config, levels, steps
-        self.shape = grid_shape(target, config.scale_cells, fewest=4)
+    The frame is read once, and every level is cut from that one small image.
+    """
+
+    def __init__(self, config: Config, frame: native.Frame, target: Target, stretching: bool = False) -> None:
+        self.config, levels = config, config.scale_levels
+        self.scratch_name = "shape spectrum" if stretching else "size spectrum"
         position = np.arange(levels) - levels // 2
-        self.factors = np.power(steps, position[:, None]).astype(np.float32)
+        self.span = config.scale_step ** (levels // 2)
+        widths = config.scale_step**position / self.span
+        heights = config.scale_step ** (-position if stretching else position) / self.span
+        # Sides are whole vectors long.
+        rows, columns = (2 * _CELL * pairs for pairs in grid_shape(target, config.scale_cells // 4, fewest=2))
+        self.source = tuple(
+            min(16 * math.ceil(_OVERSAMPLING * side * self.span / 16), _LARGEST_SOURCE) for side in (rows, columns)
+        )
+
+        def resizers(pool: int, shape: tuple[int, int]) -> tuple[Floats, Floats]:
+            across = _resizers(self.source[1] // pool, shape[1], widths).transpose(0, 2, 1)
+            return _resizers(self.source[0] // pool, shape[0], heights), np.ascontiguousarray(across)
+
+        self.hog_resizers, self.colour_resizers = resizers(1, (rows, columns)), resizers(2, _COLOUR_SHAPE)
+        features = HOG_CHANNELS * rows * columns // _CELL**2 + 3 * math.prod(_COLOUR_SHAPE) * (config.scale_colour > 0)
+
         label = windows.gaussian_label(1, levels, 1.0, config.scale_label_width * levels).real.ravel()
         self.label = label[: max(2, np.count_nonzero(label > _LABEL_FLOOR * label[0]))].copy()
         angles = 2 * np.pi / levels * np.outer(np.arange(self.label.size), position)
         fourier = np.stack([np.cos(angles), -np.sin(angles)], axis=1).reshape(-1, levels)
         self.transforms = {trend: (fourier * windows.hann(levels, trend)).astype(np.float32) for trend in (-1, 0, 1)}
-        self.model = aligned_zeros((len(fourier), HOG_CHANNELS * self.shape[0] * self.shape[1]))
-        self.power = np.zeros_like(self.label)
-        self.study_at(frame, target, 1.0)()
+        self.mean, self.weights = aligned_zeros((len(fourier), features)), aligned_zeros((len(fourier), features))
+        self.spread = aligned_zeros((self.label.size, features))
+        self.study(Sizing(0.0, self._transform(self._pyramid(frame, target), 0)), 1.0)()
 
     def measure(self, frame: native.Frame, target: Target, trend: int = 0) -> Sizing:
         """`trend` moves the taper by a level, towards where the size is expected to go (eq. 9)."""
-        pyramid = self._pyramid(frame, target)
+        pyramid, levels = self._pyramid(frame, target), self.config.scale_levels
         sample = self._transform(pyramid, trend)
-        response = np.zeros((1, 1, self.levels // 2 + 1), np.complex64)
-        native.scale_response(self.model, self.power, sample, self.label, _RIDGE, response)
-        level = native.newton_best(response, self.levels, self.config.newton_steps)
-        if trend:
-            sample = self._transform(pyramid, 0)
-        return Sizing(target.scaled(self.steps[0] ** level, self.steps[1] ** level), sample, level)
+        response = np.zeros((1, 1, levels // 2 + 1), np.complex64)
+        native.scale_response(self.weights, sample, self.label, response)
+        level = native.newton_best(response, levels, self.config.newton_steps)
+        return Sizing(level, self._transform(pyramid, 0) if trend else sample)
 
     def study(self, sizing: Sizing, rate: float) -> Lesson:
         """Learn from the pyramid already sampled, moved onto the new size in the Fourier domain."""
-        return lambda: native.blend_scale(self.model, self.power, sizing.sample, sizing.level / self.levels, rate)
-
-    def study_at(self, frame: native.Frame, target: Target, rate: float) -> Lesson:
-        return self.study(Sizing(target, self._transform(self._pyramid(frame, target), 0), 0.0), rate)
+        turns, distrust = sizing.level / self.config.scale_levels, self.config.scale_distrust
+        return lambda: native.learn_scale(
+            self.mean, self.spread, sizing.sample, turns, rate, distrust, _RIDGE, work(), self.weights
+        )
 
     def _pyramid(self, frame: native.Frame, target: Target) -> Floats:
-        pyramid = scratch("pyramid", (self.levels, self.model.shape[1]))
-        region = target.scaled(self.config.scale_context, self.config.scale_context)
-        native.hog_pyramid(frame, *region, self.factors, *self.shape, _CELL, work(), pyramid, self.config.hog_noise)
+        config = self.config
+        image = scratch("image", (frame.planes if config.scale_colour else 1, *self.source))
+        pyramid = scratch("pyramid", (config.scale_levels, self.mean.shape[1]))
+        span = self.span * config.scale_context
+        native.sample(frame, target.x, target.y, span * target.width, span * target.height, image)
+        native.hog_pyramid(image, *self.hog_resizers, _CELL, config.scale_noise, work(), pyramid)
+        if config.scale_colour:
+            native.colour_pyramid(image, *self.colour_resizers, config.scale_colour, work(), pyramid)
         return pyramid
 
     def _transform(self, pyramid: Floats, trend: int) -> Floats:
-        sample = np.empty_like(self.model)
+        sample = scratch(self.scratch_name, self.mean.shape)
         native.matmul(self.transforms[trend], pyramid, sample)
         return sample

@@ -1,0 +1,188 @@
+# Colour evidence: histograms of the target and of its surroundings, on 16 levels a channel.
+# Positions are in blocks of the search window; `visible` is the part of it that lies inside the frame.
+
+from libc.stdint cimport uint16_t
+from libc.string cimport memset
+
+cdef enum:
+    COLOUR_BINS = 4096
+    MAX_BLOCKS = 128
+    RIM = 3
+
+ctypedef (double, double, double, double) Edges  # left, right, top, bottom
+
+cdef struct Span:
+    Py_ssize_t start, stop
+
+
+cdef inline uint16_t colour_bin(uint16_t code) noexcept nogil:
+    return (code >> 1 & 0xF) | (code >> 2 & 0xF0) | (code >> 3 & 0xF00)
+
+
+cdef inline Py_ssize_t nearest_edge(double position, Py_ssize_t size) noexcept nogil:
+    return <Py_ssize_t>(position + 0.5) if 0 < position < size else size if position >= size else 0
+
+
+cdef inline Span span_of(double start, double stop, double low, double high, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t first = nearest_edge(max(start, low), size)
+    return Span(first, max(first, nearest_edge(min(stop, high), size)))
+
+
+cdef inline void count_colours(const uint16_t* codes, Py_ssize_t n, float weight, float* histogram) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        histogram[colour_bin(codes[i])] += weight
+
+
+def blend_histogram(
+    float[::1] histogram, const uint16_t[:, ::1] codes, Edges visible, Edges box, Edges hole, float rate,
+):
+    """Move the histogram towards the share of each colour inside the box and outside the hole."""
+    cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y, area
+    cdef Span xs = span_of(box[0], box[1], visible[0], visible[1], width)
+    cdef Span ys = span_of(box[2], box[3], visible[2], visible[3], height)
+    cdef Span gap_x = span_of(min(hole[0], xs.stop), hole[1], xs.start, xs.stop, width)
+    cdef Span gap_y = span_of(hole[2], hole[3], ys.start, ys.stop, height)
+    cdef float keep = 1 - rate, least = 1e-12  # a share left to decay would turn denormal, and slow
+    expect(histogram.shape[0] == COLOUR_BINS, "4096 bins")
+    area = (xs.stop - xs.start) * (ys.stop - ys.start) - (gap_x.stop - gap_x.start) * (gap_y.stop - gap_y.start)
+    if area <= 0:
+        return
+    cdef float* bins = &histogram[0]
+    cdef const uint16_t* row
+    with nogil:
+        for i in range(COLOUR_BINS):
+            bins[i] = keep * bins[i] + least
+        for y in range(ys.start, ys.stop):
+            row = &codes[y, 0]
+            if gap_y.start <= y < gap_y.stop:
+                count_colours(row + xs.start, gap_x.start - xs.start, rate / area, bins)
+                count_colours(row + gap_x.stop, xs.stop - gap_x.stop, rate / area, bins)
+            else:
+                count_colours(row + xs.start, xs.stop - xs.start, rate / area, bins)
+
+
+def sum_likelihood(
+    const uint16_t[:, ::1] codes, Edges visible, const float[::1] target, const float[::1] surroundings, float doubt,
+    float unseen, float[:, ::1] sums,
+):
+    """sums = the integral image of (t + unseen) / (t + doubt·(s + unseen) + unseen), which is 0 outside `visible`."""
+    cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y
+    cdef Span xs = span_of(0, width, visible[0], visible[1], width)
+    cdef Span ys = span_of(0, height, visible[2], visible[3], height)
+    cdef float[COLOUR_BINS] likelihood
+    cdef uint16_t[MAX_BLOCKS] bins
+    cdef float[MAX_BLOCKS] line
+    cdef float total
+    expect(target.shape[0] == surroundings.shape[0] == COLOUR_BINS and unseen > 0, "4096 bins, none empty")
+    expect(0 < width <= MAX_BLOCKS and sums.shape[0] == height + 1 and sums.shape[1] == width + 1, "one more a side")
+    with nogil:
+        for i in range(COLOUR_BINS):
+            likelihood[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
+        memset(&sums[0, 0], 0, (height + 1) * (width + 1) * sizeof(float))
+        for y in range(height):
+            if ys.start <= y < ys.stop:
+                for i in range(width):
+                    bins[i] = colour_bin(codes[y, i])
+                memset(line, 0, width * sizeof(float))
+                total = 0
+                for i in range(xs.start, xs.stop):
+                    total += likelihood[bins[i]]
+                    line[i] = total
+                for i in range(xs.stop, width):
+                    line[i] = total
+                mix_two(&sums[y + 1, 1], &sums[y, 1], 1, line, 1, width)
+            else:
+                add_scaled(&sums[y + 1, 1], &sums[y, 1], 1, width)
+
+
+cdef inline double sum_to(const float* sums, Py_ssize_t height, Py_ssize_t width, double x, double y) noexcept nogil:
+    x, y = min(x, <double>width) if x > 0 else 0, min(y, <double>height) if y > 0 else 0
+    cdef Py_ssize_t column = min(<Py_ssize_t>x, width - 1), row = min(<Py_ssize_t>y, height - 1)
+    cdef const float* upper = sums + row * (width + 1) + column
+    cdef const float* lower = upper + width + 1
+    x, y = x - column, y - row
+    return (1 - y) * (upper[0] + x * (upper[1] - upper[0])) + y * (lower[0] + x * (lower[1] - lower[0]))
+
+
+def box_means(const float[:, ::1] sums, double x, double y, double width, double height, const float[:, ::1] boxes):
+    """The mean over each of `boxes`: edges measured from (x, y) in units of width and height."""
+    cdef Py_ssize_t k, rows = sums.shape[0] - 1, columns = sums.shape[1] - 1
+    cdef double left, right, top, bottom
+    expect(rows > 0 and columns > 0 and boxes.shape[1] == 4, "an integral image, and four edges a box")
+    cdef const float* p = &sums[0, 0]
+    means = []
+    for k in range(boxes.shape[0]):
+        left, right = x + boxes[k, 0] * width, x + boxes[k, 1] * width
+        top, bottom = y + boxes[k, 2] * height, y + boxes[k, 3] * height
+        means.append(
+            (
+                sum_to(p, rows, columns, right, bottom) - sum_to(p, rows, columns, left, bottom)
+                - sum_to(p, rows, columns, right, top) + sum_to(p, rows, columns, left, top)
+            ) / ((right - left) * (bottom - top))
+        )
+    return means
+
+
+def fuse_response(
+    const float[:, :, ::1] response, const float[:, ::1] sums, Py_ssize_t half_width, Py_ssize_t half_height,
+    float weight, const float[:, ::1] prior, float[:, :, ::1] out,
+):
+    """out = response + weight · the mean likelihood of the box at each shift.
+
+    Returns the row and column where out · prior is highest, and the share of that which the best shift outside the
+    box there reaches.
+    """
+    cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], height = sums.shape[0] - 1, width = sums.shape[1] - 1
+    cdef Py_ssize_t y, x, centre, best
+    cdef Py_ssize_t[MAX_GRID] lefts, rights
+    cdef float[MAX_BLOCKS + 1] band
+    cdef float[MAX_GRID * MAX_GRID] merit
+    expect(0 < rows <= MAX_GRID and 0 < columns <= MAX_GRID and 0 < width <= MAX_BLOCKS and height > 0, "small grids")
+    expect(response.shape[1] == prior.shape[0] == rows and response.shape[2] == prior.shape[1] == columns, "one grid")
+    expect(response.shape[0] == out.shape[0] == 1 and half_width > 0 and half_height > 0, "one channel, and a box")
+    cdef float top, second, unit = weight / (4 * half_width * half_height)
+    cdef Py_ssize_t reach_down = min(half_height * rows // height + 1, rows // 2)
+    cdef Py_ssize_t reach_across = min(half_width * columns // width + 1, columns // 2)
+    with nogil:
+        for x in range(columns):
+            centre = (x + columns // 2) % columns * width // columns
+            lefts[x], rights[x] = max(centre - half_width, 0), min(centre + half_width, width)
+        for y in range(rows):
+            centre = (y + rows // 2) % rows * height // rows
+            mix_two(
+                band, &sums[min(centre + half_height, height), 0], unit, &sums[max(centre - half_height, 0), 0], -unit,
+                width + 1,
+            )
+            for x in range(columns):
+                out[0, y, x] = response[0, y, x] + band[rights[x]] - band[lefts[x]]
+                merit[y * columns + x] = out[0, y, x] * prior[y, x]
+        best = argmax(merit, rows * columns)
+        top = merit[best]
+        for y in range(-reach_down, reach_down + 1):
+            for x in range(-reach_across, reach_across + 1):
+                merit[(best // columns + y + rows) % rows * columns + (best + x + columns) % columns] = 0
+        second = merit[argmax(merit, rows * columns)]
+    return best // columns, best % columns, second / top if top > 0 else 1.0
+
+
+def add_contrast(const float[:, ::1] sums, Py_ssize_t rows, Py_ssize_t columns, float weight, float[:, ::1] scores):
+    """scores[y, x] += weight · (the mean likelihood in the window with that corner - the mean in a rim round it)."""
+    cdef Py_ssize_t y, x, height = sums.shape[0] - 1, width = sums.shape[1] - 1
+    cdef float[MAX_BLOCKS + 1] inner
+    cdef float[MAX_BLOCKS + 1 + 2 * RIM] outer
+    expect(rows > 0 and columns > 0 and width <= MAX_BLOCKS, "a window, and at most 128 columns")
+    expect(0 < scores.shape[0] == height - rows + 1 and 0 < scores.shape[1] == width - columns + 1, "a score a window")
+    cdef float per_rim = weight / ((rows + 2 * RIM) * (columns + 2 * RIM) - rows * columns)
+    cdef float per_window = weight / (rows * columns) + per_rim
+    with nogil:
+        for y in range(scores.shape[0]):
+            mix_two(inner, &sums[y + rows, 0], per_window, &sums[y, 0], -per_window, width + 1)
+            mix_two(
+                &outer[RIM], &sums[min(y + rows + RIM, height), 0], per_rim, &sums[max(y - RIM, 0), 0], -per_rim,
+                width + 1,
+            )
+            for x in range(RIM):
+                outer[x], outer[RIM + width + 1 + x] = 0, outer[RIM + width]
+            for x in range(scores.shape[1]):
+                scores[y, x] += inner[x + columns] - inner[x] - (outer[x + columns + 2 * RIM] - outer[x])

@@ -1,0 +1,80 @@
+"""Colour evidence: how much likelier each colour is on the target than around it. It survives changes of pose."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.config import Config
+from keepsight.kernels import native
+from keepsight.kernels.workspace import Floats, aligned_zeros, scratch
+
+Edges = tuple[float, float, float, float]
+"""Left, right, top, bottom."""
+
+_BINS = 4096
+_NOWHERE = (0.0, 0.0, 0.0, 0.0)
+_BAND = 0.16
+_PROBES = np.array(
+    [
+        (-0.5, 0.5, -0.5, 0.5),
+        (-1.0, 1.0, -1.0, 1.0),
+        (-0.5 - _BAND, -0.5 + _BAND, -0.5, 0.5),
+        (0.5 - _BAND, 0.5 + _BAND, -0.5, 0.5),
+        (-0.5, 0.5, -0.5 - _BAND, -0.5 + _BAND),
+        (-0.5, 0.5, 0.5 - _BAND, 0.5 + _BAND),
+    ],
+    np.float32,
+)
+
+
+class ColourView(NamedTuple):
+    """The colours of one search window. Positions are in its blocks."""
+
+    codes: NDArray[np.uint16]
+    visible: Edges
+    x: float
+    y: float
+    inside: float = 0.0
+    """The mean likelihood in the box."""
+    outside: float = 0.0
+    edges: tuple[float, ...] = _NOWHERE
+    """The mean likelihood in a band astride each edge."""
+
+
+class ColourModel:
+    def __init__(self, config: Config, width: float, height: float) -> None:
+        """The target's width and height are in blocks."""
+        self.config, self.width, self.height = config, width, height
+        self.target, self.surroundings = aligned_zeros((_BINS,)), aligned_zeros((_BINS,))
+
+    def sum_likelihood(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats) -> None:
+        config = self.config
+        native.sum_likelihood(
+            codes, visible, self.target, self.surroundings, config.colour_doubt, config.colour_unseen, sums
+        )
+
+    def view(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats, x: float, y: float) -> ColourView:
+        inside, around, *edges = native.box_means(sums, x, y, self.width, self.height, _PROBES)
+        return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3, tuple(edges))
+
+    def add_contrast(self, image: Floats, scores: Floats) -> None:
+        """Raise the score of each window of the image by how much more of the target's colours it has than its rim."""
+        _, height, width = image.shape
+        codes, sums = scratch("codes", (height, width), np.uint16), scratch("likelihood", (height + 1, width + 1))
+        native.colour_codes(image, codes)
+        self.sum_likelihood(codes, (0, width, 0, height), sums)
+        window = height - scores.shape[0] + 1, width - scores.shape[1] + 1
+        native.add_contrast(sums, *window, self.config.search_colour, scores)
+
+    def learn(self, view: ColourView, target_rate: float, surroundings_rate: float) -> None:
+        codes, visible, x, y = view[:4]
+
+        def box(scale: float, margin: float = 0.0) -> Edges:
+            across, down = scale * self.width / 2 + margin, scale * self.height / 2 + margin
+            return x - across, x + across, y - down, y + down
+
+        ring = box(1.0, self.config.colour_ring * math.sqrt(self.width * self.height))
+        native.blend_histogram(self.target, codes, visible, box(self.config.colour_core), _NOWHERE, target_rate)
+        native.blend_histogram(self.surroundings, codes, visible, ring, box(1.1), surroundings_rate)

@@ -1,0 +1,51 @@
+"""The target's course: where it is, how it moves, and how firmly it is held."""
+
+import math
+from typing import NamedTuple
+
+from keepsight.config import Config
+from keepsight.kernels import native
+from keepsight.parts.geometry import Target
+from keepsight.parts.judge import Verdict
+from keepsight.result import Status
+
+_FIRMEST = 4.0  # a belief is capped, so that a few frames can overturn it
+
+
+class Course(NamedTuple):
+    target: Target
+    velocity: tuple[float, float] = (0.0, 0.0)
+    belief: float = _FIRMEST
+    """The verdicts' odds, smoothed."""
+    frames_lost: int = 0
+
+    @property
+    def confidence(self) -> float:
+        return 0.5 + math.tanh(self.belief / 2) / 2
+
+    def expected(self, config: Config, frame: native.Frame) -> Target:
+        target, (across, down) = self.target, self.velocity
+        return target.within(frame, target.x + config.momentum * across, target.y + config.momentum * down)
+
+    def advanced(self, config: Config, frame: native.Frame, verdict: Verdict, jumped: bool) -> "Course":
+        belief = verdict.odds if jumped else min(max(self.belief, -_FIRMEST), _FIRMEST)
+        belief += config.belief_rate * (verdict.odds - belief)
+        frames_lost = 0 if belief > (config.found_odds if self.frames_lost else 0.0) else self.frames_lost + 1
+        (across, down), seen = self.velocity, verdict.sighting.target
+        if verdict.odds < (config.refollow_odds if self.frames_lost else config.follow_odds):
+            velocity = config.coasting * across, config.coasting * down
+            return Course(self.expected(config, frame), velocity, belief, frames_lost)
+        if jumped or self.frames_lost:
+            velocity = across / 2, down / 2
+        else:
+            rate, last = config.velocity_rate, self.target
+            velocity = across + rate * (seen.x - last.x - across), down + rate * (seen.y - last.y - down)
+        return Course(seen.within(frame, seen.x, seen.y), velocity, belief, frames_lost)
+
+    def status(self, config: Config, frame: native.Frame) -> Status:
+        """A target that vanished well inside the frame counts as occluded for a while; one at its edge has left."""
+        if not self.frames_lost:
+            return "tracking"
+        x, y, width, height = self.target.box
+        inside = x >= 0 and y >= 0 and x + width <= frame.width and y + height <= frame.height
+        return "occluded" if inside and self.frames_lost <= config.patience else "lost"

@@ -1,0 +1,92 @@
+"""Deciding whether a sighting is the target, and how much to learn from it."""
+
+import math
+from typing import NamedTuple
+
+from keepsight.config import Config
+from keepsight.parts import Lesson
+from keepsight.parts.sighting import Sighting
+
+_HIGHEST_USUAL_PEAK = 0.55  # a still scene raises the peak to nearly 1, which no later motion could match
+_TYPICAL_PEAK = 0.25
+_BLANK_PEAK = 0.02
+_TYPICAL_CONTRAST = 0.7
+_WORST_COLOUR_DROP = -1.0  # a change of exposure wipes out the colours, and must not outweigh a good peak
+_HOPELESS = -12.0
+
+
+class Verdict(NamedTuple):
+    sighting: Sighting
+    odds: float
+    """The logarithm of the odds that this is the target."""
+    occlusion: float
+
+
+def _log(value: float) -> float:
+    return math.log(max(value, 0.0) + 0.05)
+
+
+class Judge:
+    """A logistic model of a few signs, some of them measured against what is usual for this target."""
+
+    def __init__(self, config: Config, first: Sighting) -> None:
+        self.config = config
+        self.usual_peak = self.usual_recall = min(first.peak, config.first_peak)
+        self.usual_colour = first.colour.inside if first.colour else 0.0
+        self.usual_occlusion = 0.2
+
+    def assess(self, sighting: Sighting, occlusion: float) -> Verdict:
+        if sighting.peak < _BLANK_PEAK:
+            return Verdict(sighting, _HOPELESS, occlusion)
+        config, peak, usual = self.config, _log(sighting.peak), _log(min(self.usual_peak, _HIGHEST_USUAL_PEAK))
+        odds = (
+            config.base_odds
+            + config.peak_odds * (peak - _log(_TYPICAL_PEAK))
+            + config.peak_drop_odds * (peak - usual)
+            - config.occlusion_odds * (occlusion - self.usual_occlusion)
+        )
+        if colour := sighting.colour:
+            odds += (
+                config.recall_odds * (_log(sighting.recall) - peak)
+                + config.history_odds * (_log(min(self.usual_recall, _HIGHEST_USUAL_PEAK)) - usual)
+                + config.contrast_odds * (_log(colour.inside) - _log(colour.outside) - _TYPICAL_CONTRAST)
+                + config.colour_drop_odds * max(_log(colour.inside) - _log(self.usual_colour), _WORST_COLOUR_DROP)
+                - config.rivalry_odds * (sighting.rivalry - 0.5)
+            )
+        return Verdict(sighting, odds, occlusion)
+
+    def doubts(self, verdict: Verdict) -> bool:
+        return verdict.odds < self.config.search_odds or verdict.occlusion >= self.config.occlusion_limit
+
+    def prefers(self, rival: Verdict, holder: Verdict, distance: float, rescaled: bool, frames_lost: int) -> bool:
+        """A rival must be the more convincing the further away it is, and the sooner after the target was seen."""
+        config = self.config
+        if config.halving and not rival.occlusion < holder.occlusion / 2:  # §2.2
+            return False
+        cost = config.jump_cost * math.log1p(distance / (1 + config.jump_ease * frames_lost))
+        return rival.odds - cost - config.rescale_cost * rescaled > max(
+            holder.odds + config.jump_margin, config.jump_odds
+        )
+
+    def attention(self, verdict: Verdict, frames_lost: int) -> float:
+        """The share of their usual rates at which the filters learn. It takes more, the longer the target is lost."""
+        config = self.config
+        if verdict.odds <= config.learn_odds + config.wariness * math.log1p(frames_lost):
+            return 0.0
+        uncovered = 1 - config.occlusion_gate * max(0.0, verdict.occlusion - self.usual_occlusion)
+        return min(1.0, (verdict.odds - config.learn_odds) / config.learn_span) * max(0.05, uncovered)
+
+    def trusts(self, verdict: Verdict) -> bool:
+        """§2.4: whether the dictionary and the SVM, which keep the long-term memory, may learn."""
+        return verdict.odds > self.config.trust_odds and verdict.occlusion < self.config.update_limit
+
+    def study(self, verdict: Verdict, attention: float) -> Lesson:
+        def learn() -> None:
+            sighting, rate = verdict.sighting, self.config.usual_rate * attention
+            self.usual_peak += rate * (sighting.peak - self.usual_peak)
+            self.usual_recall += rate * (sighting.recall - self.usual_recall)
+            self.usual_occlusion += rate * (verdict.occlusion - self.usual_occlusion)
+            if sighting.colour:
+                self.usual_colour += rate * (sighting.colour.inside - self.usual_colour)
+
+        return learn
