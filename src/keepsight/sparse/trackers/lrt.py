@@ -19,7 +19,7 @@ class LRTConfig(TemplateConfig, PrunedConfig):
 
 
 class LRT(TemplateTracker[LRTConfig]):
-    config = LRTConfig(particles=400, templates=10, penalty=0.1, iterations=15, scale_noise=0.005)
+    config = LRTConfig(particles=400, shortlist=25, templates=10, penalty=0.1, iterations=15, scale_noise=0.005)
     shape = 24, 24
 
     def begin(self, frame: native.Frame) -> None:

@@ -13,7 +13,9 @@ _PARTS = 14
 
 
 class SST(TemplateTracker[TemplateConfig]):
-    config = TemplateConfig(particles=400, templates=20, penalty=0.5, iterations=30, sharpness=5, scale_noise=0.005)
+    config = TemplateConfig(
+        particles=400, templates=20, penalty=0.5, iterations=30, sharpness=5, update_angle=50, scale_noise=0.005
+    )
     shape = 24, 24
 
     def describe(self, patches: Floats) -> Floats:
