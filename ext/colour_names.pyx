@@ -1,7 +1,7 @@
 # Colours as 15-bit codes, and the 11 colour names looked up from them.
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 cdef enum:
     COLOUR_CODES = 32768
@@ -58,9 +58,11 @@ def colour_codes(const float[:, :, ::1] image, uint16_t[:, ::1] out):
 
 
 cdef inline void add_entry(uint16_t* restrict totals, const uint8_t* restrict entry) noexcept nogil:
+    cdef uint8_t[LANES] shares  # a copy, without which GCC leaves the loop scalar
     cdef Py_ssize_t name
+    memcpy(shares, entry, LANES)
     for name in range(LANES):
-        totals[name] += entry[name]
+        totals[name] += shares[name]
 
 
 cdef void name_cells(

@@ -105,23 +105,16 @@ cdef inline double sum_to(const float* sums, Py_ssize_t height, Py_ssize_t width
     return (1 - y) * (upper[0] + x * (upper[1] - upper[0])) + y * (lower[0] + x * (lower[1] - lower[0]))
 
 
-def box_means(const float[:, ::1] sums, double x, double y, double width, double height, const float[:, ::1] boxes):
-    """The mean over each of `boxes`: edges measured from (x, y) in units of width and height."""
-    cdef Py_ssize_t k, rows = sums.shape[0] - 1, columns = sums.shape[1] - 1
-    cdef double left, right, top, bottom
-    expect(rows > 0 and columns > 0 and boxes.shape[1] == 4, "an integral image, and four edges a box")
+def box_mean(const float[:, ::1] sums, double x, double y, double width, double height):
+    """The mean over the box centred on (x, y), from an integral image, taking what lies outside it as 0."""
+    cdef Py_ssize_t rows = sums.shape[0] - 1, columns = sums.shape[1] - 1
+    cdef double left = x - width / 2, right = x + width / 2, top = y - height / 2, bottom = y + height / 2
+    expect(rows > 0 and columns > 0 and width > 0 and height > 0, "an integral image, and a box")
     cdef const float* p = &sums[0, 0]
-    means = []
-    for k in range(boxes.shape[0]):
-        left, right = x + boxes[k, 0] * width, x + boxes[k, 1] * width
-        top, bottom = y + boxes[k, 2] * height, y + boxes[k, 3] * height
-        means.append(
-            (
-                sum_to(p, rows, columns, right, bottom) - sum_to(p, rows, columns, left, bottom)
-                - sum_to(p, rows, columns, right, top) + sum_to(p, rows, columns, left, top)
-            ) / ((right - left) * (bottom - top))
-        )
-    return means
+    return (
+        sum_to(p, rows, columns, right, bottom) - sum_to(p, rows, columns, left, bottom)
+        - sum_to(p, rows, columns, right, top) + sum_to(p, rows, columns, left, top)
+    ) / (width * height)
 
 
 def fuse_response(

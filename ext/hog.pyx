@@ -2,7 +2,7 @@
 
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 cdef enum:
     DIRECTIONS = 18

@@ -12,6 +12,9 @@ from pathlib import Path
 # The functions in which a frame's time goes, and how many of each one's loops must be vectorised.
 # The Lasso and k-means spend theirs in vectors.pyx.
 HOT_LOOPS = {
+    "admm.pyx": {"blend_channel": 1, "weigh_channel": 1, "correct_channel": 1},
+    "histograms.pyx": {"blend_histogram": 1, "sum_likelihood": 2, "add_contrast": 1},
+    "projection.pyx": {"centre_and_taper": 1},
     "colour_names.pyx": {"add_levels": 1, "add_entry": 1},
     "correlation.pyx": {"apply_window": 1, "add_conjugate_product": 1, "gaussian_kernel": 1, "blend_product": 1},
     "hog.pyx": {"differences": 4, "keep_stronger": 1, "to_polar": 1, "vote": 1, "close_band": 1, "add_energy": 1,
@@ -20,7 +23,7 @@ HOT_LOOPS = {
     "newton.pyx": {"surface_at": 1},
     "patches.pyx": {"make_unit": 1},
     "sampling.pyx": {"add_channel": 1, "unpack_colour": 1, "to_grey": 1, "limit_levels": 1},
-    "scale.pyx": {"blend_rotated": 1},
+    "scale.pyx": {"blend_rotated": 1, "weigh_features": 1},
     "svm.pyx": {"optimise_pairs": 3, "merge_closest": 1},
     "vectors.pyx": {"dot": 1, "add_scaled": 1, "mix_two": 1, "move_towards": 1, "argmax": 1, "add_four_by_four": 1},
     "warping.pyx": {"warp_row": 3},

@@ -13,5 +13,5 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"{error.name} is not installed. In keepsight's source folder, run: pip install \".[{extra}]\""
+            f'{error.name} is not installed. In keepsight\'s source folder, run: pip install ".[{extra}]"'
         ) from error

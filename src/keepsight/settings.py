@@ -45,4 +45,4 @@ def _checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     low, high = field.metadata["range"]
     if not low <= value <= high:
         raise ValueError(f"{field.name} must be from {low} to {high}, not {value}")
-    return int(value) if whole else float(value)
+    return int(float(value)) if whole else float(value)

@@ -5,7 +5,7 @@ from typing import Any
 from keepsight.base import BaseTracker
 from keepsight.config import Config, resolve
 from keepsight.kernels import fft, native
-from keepsight.parts import Lesson, search
+from keepsight.parts import Lesson
 from keepsight.parts.course import Course
 from keepsight.parts.detector import Detector
 from keepsight.parts.geometry import Target
@@ -13,12 +13,13 @@ from keepsight.parts.judge import Judge, Verdict
 from keepsight.parts.kernel_filter import KernelFilter
 from keepsight.parts.linear_filter import LinearFilter
 from keepsight.parts.occlusion import OcclusionTest
-from keepsight.parts.outline import Outline
+from keepsight.parts.search import Search
 from keepsight.parts.sighting import Sighting
 from keepsight.parts.sizer import Sizer
 from keepsight.result import Box, Result
 
 _CORRECTION_RATE = 0.5
+_FORGETTING = 0.98  # of a high peak, so that a target that changes in place is learned until it is matched again
 
 
 class Tracker(BaseTracker):
@@ -42,28 +43,29 @@ class Tracker(BaseTracker):
         )
         first = locator.locate(frame, target)
         parts = OcclusionTest(config, frame, target), Detector(config, frame, target), Sizer(config, frame, target)
-        self._filter, (self._occlusion, self._detector, self._sizer) = locator, parts
-        self._judge, self._outline = Judge(config, first), Outline(config, first.colour)
-        self._course, self._sweep, self._turn = Course(target), search.Sweep(), 0
+        self._filter, self._judge, (self._occlusion, self._detector, self._sizer) = locator, Judge(config, first), parts
+        self._course, self._search, self._turn = Course(target), Search(), 0
         self._last_learned = first.target, first.peak
 
     def _step(self, frame: native.Frame) -> Result:
-        config, sweep, jumped = self.config, search.Sweep(), False
-        expected = self._course.expected(config, frame)
-        verdict = self._check_occlusion(frame, self._locate(frame, expected))
-        leap = expected.distance_to(verdict.sighting.target)
-        verdict = Verdict(verdict.sighting, verdict.odds - config.leap_cost * leap, verdict.occlusion)
+        config, judge, before, turn = self.config, self._judge, self._course, self._turn
 
-        if self._course.frames_lost or self._judge.doubts(verdict):
-            proposal, sweep = self._redetect(frame)
-            rival = self._check_occlusion(frame, self._locate(frame, proposal))
-            last = self._course.target
-            distance, rescaled = last.distance_to(rival.sighting.target), proposal.width != last.width
-            if jumped := self._judge.prefers(rival, verdict, distance, rescaled, self._course.frames_lost):
+        expected = before.expected(config, frame)
+        verdict = self._check_occlusion(frame, self._locate(frame, expected), expected, before.frames_lost > 0)
+
+        search, jumped = self._search.rested(), False
+        doubtful = before.frames_lost > 0 or judge.doubts(verdict)
+        # Now and then a held target's surroundings are searched too, to get to know its look-alikes.
+        if doubtful or (config.scout_interval and turn % config.scout_interval == 1):
+            proposal, search = self._redetect(frame, self._search if doubtful else search.avoiding(verdict.target))
+            rival = self._check_occlusion(frame, self._locate(frame, proposal), None, True)
+            if jumped := judge.prefers(rival, verdict, before.target, before.frames_lost):
                 verdict = rival
-        course = self._course.advanced(config, frame, verdict, jumped)
+            elif rival.is_lookalike or (not doubtful and judge.mistakable(rival, verdict)):
+                search = search.noting_lookalike(rival.target, turn)
+        course = before.advanced(config, frame, verdict, jumped)
 
-        if attention := self._judge.attention(verdict, course.frames_lost):
+        if attention := judge.attention(verdict, course.frames_lost):
             # Learning one scene over and over would add up the filters' small biases into a drift.
             if verdict.sighting.repeats(*self._last_learned):
                 attention = 0.0
@@ -72,21 +74,26 @@ class Tracker(BaseTracker):
             if attention:
                 self._learn(frame, verdict, target, attention, lessons)
 
-        self._course, self._sweep, self._turn = course, sweep, self._turn + 1
-        box, status = self._outline.box(course.target), course.status(config, frame)
-        return Result(not course.frames_lost, box, course.confidence, verdict.occlusion, status, course.frames_lost)
+        self._course, self._search, self._turn = course, search, turn + 1
+        lost, status = course.frames_lost, course.status(config, frame)
+        return Result(not lost, course.target.box, course.confidence, verdict.occlusion, status, lost)
 
     def _locate(self, frame: native.Frame, around: Target) -> Sighting:
         return self._filter.locate(frame, around)
 
-    def _check_occlusion(self, frame: native.Frame, sighting: Sighting) -> Verdict:
-        return self._judge.assess(sighting, self._occlusion.measure(frame, sighting.target))
+    def _check_occlusion(
+        self, frame: native.Frame, sighting: Sighting, expected: Target | None, is_new: bool
+    ) -> Verdict:
+        is_lookalike = self._search.knows_lookalike(sighting.target, self._course.target, self._turn)
+        return self._judge.assess(
+            sighting, self._occlusion.measure(frame, sighting.target), expected, is_new, is_lookalike
+        )
 
-    def _redetect(self, frame: native.Frame) -> tuple[Target, search.Sweep]:
-        return search.propose(self.config, self._detector, self._filter.colours, frame, self._course, self._sweep)
+    def _redetect(self, frame: native.Frame, search: Search) -> tuple[Target, Search]:
+        return search.propose(self.config, self._detector, self._filter.colours, frame, self._course)
 
     def _scale(self, frame: native.Frame, target: Target, attention: float) -> tuple[Target, list[Lesson]]:
-        return self._sizer.measure(frame, target, self._turn, attention, self._outline.pulls)
+        return self._sizer.measure(frame, target, self._turn, attention)
 
     def _learn(
         self, frame: native.Frame, verdict: Verdict, target: Target, attention: float, lessons: list[Lesson]
@@ -94,11 +101,7 @@ class Tracker(BaseTracker):
         """§2.4: the filters learn readily, the dictionary and the SVM only from what is trusted."""
         config, sighting = self.config, verdict.sighting
         rate = max(config.learning_rate, config.eagerness / (self._turn + 3))
-        lessons += (
-            self._filter.study(sighting, attention * rate, attention),
-            self._judge.study(verdict, attention),
-            self._outline.study(sighting.colour),
-        )
+        lessons += self._filter.study(sighting, attention * rate, attention), self._judge.study(verdict, attention)
         if self._judge.trusts(verdict):
             if self._turn % config.atom_interval == 0:
                 lessons.append(self._occlusion.study(frame, target))
@@ -106,7 +109,7 @@ class Tracker(BaseTracker):
                 lessons.append(self._detector.study(frame, target))
         for lesson in lessons:
             lesson()
-        self._last_learned = sighting.target, sighting.peak
+        self._last_learned = sighting.target, max(sighting.peak, _FORGETTING * self._last_learned[1])
 
     def _move(self, frame: native.Frame, box: Box) -> None:
         """The filters learn the new box firmly, or they would pull back to their own idea of it in the next frame."""
@@ -119,5 +122,4 @@ class Tracker(BaseTracker):
             self._detector.study(frame, target),
         ]:
             lesson()
-        self._outline = Outline(self.config, sighting.colour)
-        self._course, self._sweep, self._last_learned = Course(target), search.Sweep(), (target, sighting.peak)
+        self._course, self._search, self._last_learned = Course(target), Search(), (target, sighting.peak)

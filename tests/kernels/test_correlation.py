@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from keepsight.kernels.workspace import work
 from tests.kernels.oracles import floats
 
 
@@ -61,16 +62,50 @@ def test_newton_finds_a_scale_between_levels(native, count, centre):
     assert native.newton_best(response, count, 0) == round(centre)
 
 
-def test_scale_filter_arithmetic(native, random):
-    model, sample = floats(random.normal(size=(2, 10, 75)))
-    power, label = floats(random.uniform(1, 2, (2, 5)))
-    a, z = model[::2] + 1j * model[1::2], sample[::2] + 1j * sample[1::2]
-    response = np.empty((1, 1, 5), np.complex64)
-    native.scale_response(model, power, sample, label, 0.01, response)
-    assert_allclose(response[0, 0], label * (a.conj() * z).sum(axis=1) / (power + 0.01), rtol=1e-4)
+def moved_moments(mean, variance, sample, rate):
+    return mean + rate * (sample - mean), (1 - rate) * (variance + rate * abs(sample - mean) ** 2)
 
-    expected_power = 0.9 * power + 0.1 * (abs(z) ** 2).sum(axis=1)
-    native.blend_scale(model, power, sample, 0.07, 0.1)
-    shifted = z * np.exp(2j * np.pi * 0.07 * np.arange(5))[:, None]
-    assert_allclose(model[::2] + 1j * model[1::2], 0.9 * a + 0.1 * shifted, atol=1e-5)
-    assert_allclose(power, expected_power, rtol=1e-5)
+
+@pytest.mark.parametrize("distrust", [0, 2])
+def test_scale_filter_arithmetic(native, random, distrust):
+    def joined(rows):
+        return rows[::2] + 1j * rows[1::2]
+
+    mean, sample, weights = floats(random.normal(size=(3, 10, 75)))
+    spread, label = floats(random.uniform(size=(5, 75))), floats(random.uniform(1, 2, 5))
+    shifted = joined(sample) * np.exp(2j * np.pi * 0.07 * np.arange(5))[:, None]
+    new_mean, variance = moved_moments(joined(mean), spread**2, shifted, 0.1)
+    native.learn_scale(mean, spread, sample, 0.07, 0.1, distrust, 0.01, work(), weights)
+    trust = 1 / (1 + distrust * variance / (variance + 1e-3 * abs(new_mean) ** 2).mean(axis=1, keepdims=True))
+    power = (trust * (abs(new_mean) ** 2 + variance)).sum(axis=1, keepdims=True)
+    assert_allclose(joined(mean), new_mean, atol=1e-5)
+    assert_allclose(spread**2, variance, atol=1e-5)
+    assert_allclose(joined(weights), trust * new_mean / (power + 0.01), atol=1e-6)
+
+    response = np.empty((1, 1, 5), np.complex64)
+    native.scale_response(weights, sample, label, response)
+    assert_allclose(response[0, 0], label * (joined(weights).conj() * joined(sample)).sum(axis=1), atol=1e-5)
+
+
+def test_blend_moments(native, random):
+    old, new = random.normal(size=(2, 3, 12, 16))
+    mean, variance = spectrum(old), floats(random.uniform(size=(3, 12, 9)))
+    expected = moved_moments(mean, variance, spectrum(np.roll(new, (-2, 3), (1, 2))), 0.25)
+    native.blend_moments(mean, variance, spectrum(new), 2, -3, 0.25)
+    assert_allclose(mean, expected[0], atol=1e-4)
+    assert_allclose(variance, expected[1], rtol=1e-4)
+
+
+def test_an_admm_round_solves_each_frequency_exactly(native, random):
+    mean, confined, multiplier, result = spectrum(random.normal(size=(4, 5, 6, 8)) / 7)
+    variance, label = floats(random.uniform(size=mean.shape)), spectrum(random.normal(size=(1, 6, 8)))
+    x, v, prior, y = (np.moveaxis(a, 0, -1)[..., None] for a in (mean, variance, confined - multiplier, label))
+    matrix = x @ x.conj().swapaxes(-1, -2) + (3 * v + 2) * np.eye(5)
+    expected = np.moveaxis(np.linalg.solve(matrix, x * y.conj() + 2 * prior)[..., 0], -1, 0) + multiplier
+
+    out = np.empty_like(mean)
+    native.fit_moments(mean, variance, label, confined, multiplier, 3, 2, out)
+    assert_allclose(out, expected, atol=1e-4)
+    native.settle(result, confined, multiplier)
+    assert_allclose(confined, result)
+    assert_allclose(multiplier, expected - result, atol=1e-4)

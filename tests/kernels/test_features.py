@@ -31,13 +31,41 @@ def test_hog_of_a_flat_image_is_zero(native):
     assert not out.any()
 
 
-def test_hog_pyramid(native):
-    image, factors = noise(1, 60, 70), floats([[0.8, 0.9], [1, 1], [1.3, 1.1]])
-    out = np.empty((3, 31 * 4 * 5), np.float32)
-    native.hog_pyramid(native.Frame(image), 33.3, 28.1, 25, 21, factors, 4, 5, 4, work(), out)
-    for row, (across, down) in zip(out, factors, strict=True):
-        patch = oracles.sample(image, 33.3, 28.1, 25 * across, 21 * down, (1, 16, 20))
-        assert_allclose(row, oracles.hog(patch, 4).ravel(), atol=1e-4)
+@pytest.mark.parametrize("planes", [1, 3])
+def test_pyramids(native, planes):
+    image, out = noise(1, planes, 32, 48), np.empty((3, 31 * 4 * 6 + 3 * 5 * 7), np.float32)
+    down, across = noise(2, 3, 16, 32) ** 4 / 3e10, noise(3, 3, 48, 24) ** 4 / 4e10
+    small_down, small_across = noise(4, 3, 5, 16) / 2000, noise(5, 3, 24, 7) / 3000
+    native.hog_pyramid(image, down, across, 4, 1e-4, work(), out)
+    native.colour_pyramid(image, small_down, small_across, 0.4, work(), out)
+
+    bgr = np.broadcast_to(image, (3, 32, 48))
+    grey = np.tensordot([0.114, 0.587, 0.299], bgr, 1)
+    opponents = np.tensordot([[0.25, 0.25, 0.25], [0, -1, 1], [1, -0.5, -0.5]], oracles.pooled(bgr, 2), 1)
+    opponents -= opponents.mean(axis=(1, 2), keepdims=True)
+    opponents *= 0.4 / (opponents.std() + 5)
+    for k, row in enumerate(out):
+        assert_allclose(row[:744], oracles.hog((down[k] @ grey @ across[k])[None], 4, 1e-4).ravel(), atol=1e-4)
+        assert_allclose(row[744:], (small_down[k] @ opponents @ small_across[k]).transpose(1, 0, 2).ravel(), atol=1e-4)
+
+
+def test_project_window(native, random):
+    image = random.integers(0, 256, (60, 70, 3), np.uint8)
+    projection, window = floats(random.normal(size=(5, 43))), floats(random.uniform(size=(6, 8)))
+    codes, out = np.empty((12, 16), np.uint16), np.empty((5, 6, 8), np.float32)
+    table = colour_name_table()
+    native.project_window(
+        native.Frame(image), 33.3, 28.1, 47, 37, 4, 1e-4, table, projection, window, work(), codes, out
+    )
+
+    patch = oracles.sample(image, 33.3, 28.1, 47, 37, (3, 24, 32))
+    assert_array_equal(codes, oracles.colour_codes(patch, 2))
+    features = np.concatenate(
+        [oracles.hog(patch, 4, 1e-4), oracles.pooled(table[codes, :12].transpose(2, 0, 1) / 255, 2)]
+    )
+    channels = np.tensordot(projection, features, 1)
+    means = (channels * window).sum(axis=(1, 2), keepdims=True) / window.sum()
+    assert_allclose(out, (channels - means) * window, atol=1e-4)
 
 
 @given(planes, sides, sides, st.sampled_from([1, 2, 4]), st.integers(1, 4), seeds)

@@ -4,16 +4,16 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-import keepsight
 from keepsight.config import PRESETS
 from keepsight.cv import params
 from keepsight.result import Box
+from keepsight.tracker import Tracker
 
 _Self = TypeVar("_Self", bound="Shell")
 
 
 class Shell:
-    """A `keepsight.Tracker` under one of OpenCV's names."""
+    """A `Tracker` under one of OpenCV's names."""
 
     preset: ClassVar[str] = "default"
     Params: ClassVar[type[params.Params]] = params.Params
@@ -23,7 +23,7 @@ class Shell:
     def __init__(self, parameters: Any = None) -> None:
         given = self.Params() if parameters is None else parameters
         self.config, self._threshold = params.apply(given, self.Params, PRESETS[self.preset])
-        self._tracker = keepsight.Tracker(self.config)
+        self._tracker = Tracker(self.config)
         self._score = -1.0
 
     @classmethod

@@ -41,13 +41,13 @@ class Transform:
         self._library = load()
 
     def forward(self) -> Spectrum:
-        self.spectrum = self._library.rfft2(self.signal, workers=1)
-        return self.spectrum
+        spectrum: Spectrum = self._library.rfft2(self.signal, workers=1)
+        return spectrum
 
     def inverse(self) -> Floats:
         """Not divided by the number of cells: callers fold that into a factor of their own."""
-        self.signal = self._library.irfft2(self.spectrum, self.signal.shape[1:], norm="forward", workers=1)
-        return self.signal
+        signal: Floats = self._library.irfft2(self.spectrum, self.signal.shape[1:], norm="forward", workers=1)
+        return signal
 
 
 class PlannedTransform(Transform):
@@ -70,9 +70,13 @@ class PlannedTransform(Transform):
 _TRANSFORMS = {"scipy": Transform, "pyfftw": PlannedTransform}
 
 
+def _make(channels: int, rows: int, columns: int) -> Transform:
+    return _TRANSFORMS[library()](channels, rows, columns)
+
+
 class _Plans(threading.local):
     def __init__(self) -> None:
-        self.get = functools.lru_cache(_MAX_PLANS)(lambda *shape: _TRANSFORMS[library()](*shape))
+        self.get = functools.lru_cache(_MAX_PLANS)(_make)
 
 
 _plans = _Plans()

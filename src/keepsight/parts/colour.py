@@ -15,18 +15,6 @@ Edges = tuple[float, float, float, float]
 
 _BINS = 4096
 _NOWHERE = (0.0, 0.0, 0.0, 0.0)
-_BAND = 0.16
-_PROBES = np.array(
-    [
-        (-0.5, 0.5, -0.5, 0.5),
-        (-1.0, 1.0, -1.0, 1.0),
-        (-0.5 - _BAND, -0.5 + _BAND, -0.5, 0.5),
-        (0.5 - _BAND, 0.5 + _BAND, -0.5, 0.5),
-        (-0.5, 0.5, -0.5 - _BAND, -0.5 + _BAND),
-        (-0.5, 0.5, 0.5 - _BAND, 0.5 + _BAND),
-    ],
-    np.float32,
-)
 
 
 class ColourView(NamedTuple):
@@ -39,8 +27,7 @@ class ColourView(NamedTuple):
     inside: float = 0.0
     """The mean likelihood in the box."""
     outside: float = 0.0
-    edges: tuple[float, ...] = _NOWHERE
-    """The mean likelihood in a band astride each edge."""
+    """The same, in a rim half a box wide."""
 
 
 class ColourModel:
@@ -56,8 +43,9 @@ class ColourModel:
         )
 
     def view(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats, x: float, y: float) -> ColourView:
-        inside, around, *edges = native.box_means(sums, x, y, self.width, self.height, _PROBES)
-        return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3, tuple(edges))
+        inside = native.box_mean(sums, x, y, self.width, self.height)
+        around = native.box_mean(sums, x, y, 2 * self.width, 2 * self.height)
+        return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3)
 
     def add_contrast(self, image: Floats, scores: Floats) -> None:
         """Raise the score of each window of the image by how much more of the target's colours it has than its rim."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from keepsight.config import Config
 from keepsight.kernels import native
-from keepsight.parts.geometry import Target
+from keepsight.parts.geometry import Target, steadying
 from keepsight.parts.judge import Verdict
 from keepsight.result import Status
 
@@ -31,16 +31,18 @@ class Course(NamedTuple):
         belief = verdict.odds if jumped else min(max(self.belief, -_FIRMEST), _FIRMEST)
         belief += config.belief_rate * (verdict.odds - belief)
         frames_lost = 0 if belief > (config.found_odds if self.frames_lost else 0.0) else self.frames_lost + 1
-        (across, down), seen = self.velocity, verdict.sighting.target
+        (across, down), last, seen = self.velocity, self.target, verdict.sighting.target
         if verdict.odds < (config.refollow_odds if self.frames_lost else config.follow_odds):
             velocity = config.coasting * across, config.coasting * down
             return Course(self.expected(config, frame), velocity, belief, frames_lost)
         if jumped or self.frames_lost:
             velocity = across / 2, down / 2
         else:
-            rate, last = config.velocity_rate, self.target
+            rate = config.velocity_rate
             velocity = across + rate * (seen.x - last.x - across), down + rate * (seen.y - last.y - down)
-        return Course(seen.within(frame, seen.x, seen.y), velocity, belief, frames_lost)
+        share = steadying(last.distance_to(seen))
+        x, y = last.x + share * (seen.x - last.x), last.y + share * (seen.y - last.y)
+        return Course(seen.within(frame, x, y), velocity, belief, frames_lost)
 
     def status(self, config: Config, frame: native.Frame) -> Status:
         """A target that vanished well inside the frame counts as occluded for a while; one at its edge has left."""

@@ -15,6 +15,7 @@ from keepsight.parts.features import IIF_WINDOW
 from keepsight.parts.geometry import Target, grid_shape
 from keepsight.parts.svm import BudgetedSvm
 
+AVOIDED_SCALE = 1.3
 _PLANES = 16
 _NEGATIVE_OVERLAP = 0.5
 _NEGATIVES = 8  # the worst margin violators; the other windows would not become support vectors
@@ -69,7 +70,7 @@ class Detector:
 
         scores[block(0, frame.width, 0, frame.height)] += _INSIDE_BONUS
         for x, y, width, height in avoid:
-            if width == around.width:
+            if around.width <= width <= AVOIDED_SCALE * around.width:  # the same place at another size is a new try
                 scores[block(x - width / 2, x + width / 2, y - height / 2, y + height / 2)] -= _INSIDE_BONUS
         row, column = divmod(int(scores.argmax()), scores.shape[1])
         return around.at(left + column * step_x, top + row * step_y), float(scores[row, column]) - _INSIDE_BONUS

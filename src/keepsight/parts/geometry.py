@@ -6,6 +6,9 @@ from typing import NamedTuple
 from keepsight.kernels import native
 from keepsight.result import Box
 
+_NOISE = 0.015
+_STEADIEST = 0.15
+
 
 class Target(NamedTuple):
     """A box by its centre."""
@@ -41,6 +44,11 @@ class Target(NamedTuple):
     def distance_to(self, other: "Target") -> float:
         """Between centres, in units of this target's size."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.size
+
+
+def steadying(change: float) -> float:
+    """The share to apply of a change given in target sizes: tiny ones are mostly noise, so they are averaged."""
+    return min(1.0, max(_STEADIEST, abs(change) / _NOISE))
 
 
 def grid_shape(target: Target, cells: int, fewest: int) -> tuple[int, int]:

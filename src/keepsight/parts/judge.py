@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from keepsight.config import Config
 from keepsight.parts import Lesson
+from keepsight.parts.geometry import Target
 from keepsight.parts.sighting import Sighting
 
 _HIGHEST_USUAL_PEAK = 0.55  # a still scene raises the peak to nearly 1, which no later motion could match
 _TYPICAL_PEAK = 0.25
 _BLANK_PEAK = 0.02
 _TYPICAL_CONTRAST = 0.7
-_WORST_COLOUR_DROP = -1.0  # a change of exposure wipes out the colours, and must not outweigh a good peak
 _HOPELESS = -12.0
+_APART = 0.7  # in sizes
 
 
 class Verdict(NamedTuple):
@@ -20,6 +21,11 @@ class Verdict(NamedTuple):
     odds: float
     """The logarithm of the odds that this is the target."""
     occlusion: float
+    is_lookalike: bool = False
+
+    @property
+    def target(self) -> Target:
+        return self.sighting.target
 
 
 def _log(value: float) -> float:
@@ -35,7 +41,10 @@ class Judge:
         self.usual_colour = first.colour.inside if first.colour else 0.0
         self.usual_occlusion = 0.2
 
-    def assess(self, sighting: Sighting, occlusion: float) -> Verdict:
+    def assess(
+        self, sighting: Sighting, occlusion: float, expected: Target | None, is_new: bool, is_lookalike: bool
+    ) -> Verdict:
+        """`expected` is where the target was heading. A sighting that `is_new`, not followed, needs its colours."""
         if sighting.peak < _BLANK_PEAK:
             return Verdict(sighting, _HOPELESS, occlusion)
         config, peak, usual = self.config, _log(sighting.peak), _log(min(self.usual_peak, _HIGHEST_USUAL_PEAK))
@@ -44,29 +53,34 @@ class Judge:
             + config.peak_odds * (peak - _log(_TYPICAL_PEAK))
             + config.peak_drop_odds * (peak - usual)
             - config.occlusion_odds * (occlusion - self.usual_occlusion)
+            - config.leap_cost * (expected.distance_to(sighting.target) if expected else 0.0)
+            - config.lookalike_cost * is_lookalike
         )
         if colour := sighting.colour:
             odds += (
                 config.recall_odds * (_log(sighting.recall) - peak)
                 + config.history_odds * (_log(min(self.usual_recall, _HIGHEST_USUAL_PEAK)) - usual)
                 + config.contrast_odds * (_log(colour.inside) - _log(colour.outside) - _TYPICAL_CONTRAST)
-                + config.colour_drop_odds * max(_log(colour.inside) - _log(self.usual_colour), _WORST_COLOUR_DROP)
                 - config.rivalry_odds * (sighting.rivalry - 0.5)
             )
-        return Verdict(sighting, odds, occlusion)
+            if is_new:
+                odds -= config.stranger_cost * max(0.0, _log(self.usual_colour) - _log(colour.inside))
+        return Verdict(sighting, odds, occlusion, is_lookalike)
 
     def doubts(self, verdict: Verdict) -> bool:
         return verdict.odds < self.config.search_odds or verdict.occlusion >= self.config.occlusion_limit
 
-    def prefers(self, rival: Verdict, holder: Verdict, distance: float, rescaled: bool, frames_lost: int) -> bool:
+    def prefers(self, rival: Verdict, holder: Verdict, last: Target, frames_lost: int) -> bool:
         """A rival must be the more convincing the further away it is, and the sooner after the target was seen."""
         config = self.config
-        if config.halving and not rival.occlusion < holder.occlusion / 2:  # §2.2
-            return False
-        cost = config.jump_cost * math.log1p(distance / (1 + config.jump_ease * frames_lost))
-        return rival.odds - cost - config.rescale_cost * rescaled > max(
-            holder.odds + config.jump_margin, config.jump_odds
-        )
+        odds = rival.odds - config.rescale_cost * (rival.target.width != last.width)
+        odds -= config.jump_cost * math.log1p(last.distance_to(rival.target) / (1 + config.jump_ease * frames_lost))
+        halves_occlusion = config.halving and rival.occlusion < holder.occlusion / 2  # §2.2
+        return odds > config.jump_odds and (halves_occlusion or odds > holder.odds + config.jump_margin)
+
+    def mistakable(self, other: Verdict, held: Verdict) -> bool:
+        """Whether something apart from the target would pass for it."""
+        return other.odds > self.config.jump_odds and held.target.distance_to(other.target) > _APART
 
     def attention(self, verdict: Verdict, frames_lost: int) -> float:
         """The share of their usual rates at which the filters learn. It takes more, the longer the target is lost."""

@@ -34,7 +34,7 @@ class LinearFilter:
         size = math.sqrt(self.rows * self.columns)
         self.label = windows.gaussian_label(grid, grid, config.label_width * size, config.label_width * size)
         self.taper = windows.hann_2d(grid, grid) ** config.taper
-        self.support = self._support() / grid**2  # which also normalises the inverse transform
+        self.support = self._support()
         distances = (windows.offsets(grid) / size) ** 2
         self.prior = (1 / (1 + config.motion_prior * np.add.outer(distances, distances))).astype(np.float32)
 
@@ -47,7 +47,7 @@ class LinearFilter:
         shape = stack.spectrum.shape
         self.mean, self.filter, self.multiplier, self.memory = (aligned_zeros(shape, np.complex64) for _ in range(4))
         self.variance = aligned_zeros(shape)
-        self.mean[...] = stack.forward()
+        self.mean[...] = self.first = stack.forward().copy()
         for _ in range(_FIRST_ROUNDS):
             self._refit()
         self.memory[...] = self.filter
@@ -56,11 +56,12 @@ class LinearFilter:
         self.colours = ColourModel(config, self.columns * self.blocks, self.rows * self.blocks)
         middle = len(codes) / 2
         self.colours.learn(ColourView(codes, self._visible(frame, target), middle, middle), 1.0, 1.0)
-        self.colour_box = tuple(max(1, round(0.4 * side * self.blocks)) for side in (self.columns, self.rows))
+        self.colour_box = max(1, round(0.4 * self.colours.width)), max(1, round(0.4 * self.colours.height))
+        """Half the width and height over which a shift's likelihood is averaged."""
 
     def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
         """With `stay`, the target is taken to be where it is looked for."""
-        grid, weight = self.config.grid, self.config.colour_weight
+        config, grid = self.config, self.config.grid
         stack, single = fft.transform(len(self.projection), grid, grid), fft.transform(1, grid, grid)
         codes = self._describe(frame, around, stack.signal)
         sample = stack.forward().copy()
@@ -72,18 +73,24 @@ class LinearFilter:
         single.spectrum[...] = own
         response = single.inverse()
         row, column, rivalry = native.fuse_response(
-            response, sums, *self.colour_box, weight * grid**2, self.prior, single.signal
+            response, sums, *self.colour_box, config.colour_weight * grid**2, self.prior, single.signal
         )
         down, across, _ = (0.0, 0.0, 0.0) if stay else refined_peak(single.forward(), row, column)
-        peak = native.newton_peak(own, grid, down, across, 0)[2]
+        own_down, own_across, peak = native.newton_peak(own, grid, down, across, 0 if stay else 1)
         native.cross_power(self.memory, sample, own)
-        recall = native.newton_peak(own, grid, down, across, 1)[2]
+        old_down, old_across, recall = native.newton_peak(own, grid, down, across, 0 if stay else 1)
+        # The filter is taught nearer to its own peak and to its long-term copy's, or the colours' bias would add up.
+        own_share, old_share = config.own_share, config.memory_share * min(1.0, max(0.0, recall) / max(peak, 0.05))
+        shift = (
+            down + own_share * (own_down - down) + old_share * (old_down - down),
+            across + own_share * (own_across - across) + old_share * (old_across - across),
+        )
 
         x, y = around.x + across * around.width / self.columns, around.y + down * around.height / self.rows
         view = self.colours.view(
             codes, visible, sums, (grid / 2 + across) * self.blocks, (grid / 2 + down) * self.blocks
         )
-        return Sighting(around.at(x, y), peak, sample, (down, across), recall, view, rivalry)
+        return Sighting(around.at(x, y), peak, sample, shift, recall, view, rivalry)
 
     def study(self, sighting: Sighting, rate: float, attention: float) -> Lesson:
         return lambda: self._learn(sighting, rate, attention)
@@ -96,6 +103,8 @@ class LinearFilter:
         # A refit is due sooner after a large step, such as the first frames and corrections make.
         self.unfitted += rate
         if self.unfitted >= config.refit_after:
+            # A share of the first sample stays for good, which stops slow drift.
+            native.blend_moments(self.mean, self.variance, self.first, 0, 0, min(1.0, config.anchor * self.unfitted))
             for _ in range(min(_FIRST_ROUNDS, max(1, int(self.unfitted / _CHANGE_PER_ROUND)))):
                 self._refit()
             native.blend_shifted(self.memory, self.filter, 0, 0, min(1.0, config.memory_rate * self.unfitted))
@@ -126,8 +135,8 @@ class LinearFilter:
         config = self.config
         distance = abs(np.arange(config.grid) + 0.5 - config.grid / 2)
         down, across = ((config.support * side / 2 + 0.5 - distance).clip(0, 1) for side in (self.rows, self.columns))
-        support: Floats = np.outer(down, across) / (1 + config.ridge / config.admm_penalty)
-        return support.astype(np.float32)
+        support: NDArray[np.float64] = np.outer(down, across) / (1 + config.ridge / config.admm_penalty)
+        return (support / config.grid**2).astype(np.float32)  # which also normalises the inverse transform
 
     def _describe(self, frame: native.Frame, around: Target, out: Floats) -> NDArray[np.uint16]:
         config, grid = self.config, self.config.grid

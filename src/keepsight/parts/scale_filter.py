@@ -15,6 +15,7 @@ from keepsight.parts.geometry import Target, grid_shape
 
 _CELL = 4
 _RIDGE = 0.01
+_ANCHOR_STEP = 0.03
 _LABEL_FLOOR = 0.02  # frequencies where the label is weaker than this share are not computed
 _OVERSAMPLING = 1.15
 _LARGEST_SOURCE = 96
@@ -69,7 +70,9 @@ class ScaleFilter:
         self.transforms = {trend: (fourier * windows.hann(levels, trend)).astype(np.float32) for trend in (-1, 0, 1)}
         self.mean, self.weights = aligned_zeros((len(fourier), features)), aligned_zeros((len(fourier), features))
         self.spread = aligned_zeros((self.label.size, features))
-        self.study(Sizing(0.0, self._transform(self._pyramid(frame, target), 0)), 1.0)()
+        self.first = self._transform(self._pyramid(frame, target), 0).copy()
+        self.unanchored = 0.0
+        self._learn(self.first, 0.0, 1.0)
 
     def measure(self, frame: native.Frame, target: Target, trend: int = 0) -> Sizing:
         """`trend` moves the taper by a level, towards where the size is expected to go (eq. 9)."""
@@ -77,15 +80,25 @@ class ScaleFilter:
         sample = self._transform(pyramid, trend)
         response = np.zeros((1, 1, levels // 2 + 1), np.complex64)
         native.scale_response(self.weights, sample, self.label, response)
-        level = native.newton_best(response, levels, self.config.newton_steps)
+        level = self.config.scale_boost * native.newton_best(response, levels, self.config.newton_steps)
         return Sizing(level, self._transform(pyramid, 0) if trend else sample)
 
     def study(self, sizing: Sizing, rate: float) -> Lesson:
         """Learn from the pyramid already sampled, moved onto the new size in the Fourier domain."""
-        turns, distrust = sizing.level / self.config.scale_levels, self.config.scale_distrust
-        return lambda: native.learn_scale(
-            self.mean, self.spread, sizing.sample, turns, rate, distrust, _RIDGE, work(), self.weights
-        )
+
+        def learn() -> None:
+            # A share of the first sample stays for good, which stops slow drift.
+            self.unanchored += rate * self.config.scale_anchor
+            if self.unanchored > _ANCHOR_STEP:
+                self._learn(self.first, 0.0, min(1.0, self.unanchored))
+                self.unanchored = 0.0
+            self._learn(sizing.sample, sizing.level, rate)
+
+        return learn
+
+    def _learn(self, sample: Floats, level: float, rate: float) -> None:
+        turns, distrust = level / self.config.scale_levels, self.config.scale_distrust
+        native.learn_scale(self.mean, self.spread, sample, turns, rate, distrust, _RIDGE, work(), self.weights)
 
     def _pyramid(self, frame: native.Frame, target: Target) -> Floats:
         config = self.config

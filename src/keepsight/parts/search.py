@@ -8,37 +8,59 @@ from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.parts.colour import ColourModel
 from keepsight.parts.course import Course
-from keepsight.parts.detector import Detector
+from keepsight.parts.detector import AVOIDED_SCALE, Detector
 from keepsight.parts.geometry import Target
 
 _REACH = (30, 40)  # positions above and beside a tile's centre
 _SCALES = (1.0, 0.72, 1.4, 0.52, 1.95)
 _SMALLEST = 23.0  # pixels; the target is not looked for at sizes under this, other than its own
 _REMEMBERED = 6
+_LOOKALIKES = 4
+_LOOKALIKE_REACH = 0.8  # in sizes: how far one may have moved since it was last seen
+_LOOKALIKE_MEMORY = 40  # frames
 
 
-class Sweep(NamedTuple):
-    """How far a search has come."""
+class Search(NamedTuple):
+    """How far a search has come, and what it has met."""
 
+    lookalikes: tuple[tuple[Target, int], ...] = ()
+    """Objects that pass for the target but were seen beside it: where each last was, and in which frame."""
     tile: int = 0
     turn: int = 0
     rejected: tuple[Target, ...] = ()
-    """Recent proposals, which are passed over so that one look-alike cannot hide the target."""
+    """Recent proposals, which are passed over so that one false match cannot hide the target."""
 
+    def rested(self) -> "Search":
+        return Search(self.lookalikes) if self.turn else self
 
-def propose(
-    config: Config, detector: Detector, colours: ColourModel | None, frame: native.Frame, course: Course, sweep: Sweep
-) -> tuple[Target, Sweep]:
-    """The SVM's best window in this frame's tiles, and the sweep that the next frame goes on with."""
-    last, count = course.target, config.search_tiles if course.frames_lost > 1 else 0
-    tiles = [_tile(detector, frame, last, sweep.tile + i) for i in range(count)]
-    if not tiles or sweep.turn % 2 == 0:
-        reach = round(config.search_reach * detector.margin)
-        tiles.append((last, reach, reach))
-    proposal, _ = max(
-        (detector.search(frame, *tile, sweep.rejected, colours) for tile in tiles), key=lambda found: found[1]
-    )
-    return proposal, Sweep(sweep.tile + count, sweep.turn + 1, (*sweep.rejected[1 - _REMEMBERED :], proposal))
+    def avoiding(self, target: Target) -> "Search":
+        return self._replace(rejected=(target.scaled(AVOIDED_SCALE, AVOIDED_SCALE),))
+
+    def propose(
+        self, config: Config, detector: Detector, colours: ColourModel | None, frame: native.Frame, course: Course
+    ) -> tuple[Target, "Search"]:
+        """The SVM's best window in this frame's tiles, and the search that the next frame goes on with."""
+        last, count = course.target, config.search_tiles if course.frames_lost > 1 else 0
+        tiles = [_tile(detector, frame, last, self.tile + i) for i in range(count)]
+        if not tiles or self.turn % 2 == 0:
+            reach = round(config.search_reach * detector.margin)
+            tiles.append((last, reach, reach))
+        found = [detector.search(frame, *tile, self.rejected, colours) for tile in tiles]
+        proposal, _ = max(found, key=lambda pair: pair[1])
+        rejected = (*self.rejected[1 - _REMEMBERED :], proposal)
+        return proposal, Search(self.lookalikes, self.tile + count, self.turn + 1, rejected)
+
+    def knows_lookalike(self, found: Target, last: Target, turn: int) -> bool:
+        """Whether what was found is nearer to a look-alike than to the target's last place."""
+        return bool(self.lookalikes) and any(
+            turn - when < _LOOKALIKE_MEMORY
+            and found.distance_to(place) < min(_LOOKALIKE_REACH, found.distance_to(last))
+            for place, when in self.lookalikes
+        )
+
+    def noting_lookalike(self, found: Target, turn: int) -> "Search":
+        others = [(place, when) for place, when in self.lookalikes if found.distance_to(place) >= _LOOKALIKE_REACH]
+        return self._replace(lookalikes=(*others[1 - _LOOKALIKES :], (found, turn)))
 
 
 def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[tuple[Target, int, int]]:
@@ -54,10 +76,10 @@ def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[
 def _tile(detector: Detector, frame: native.Frame, last: Target, index: int) -> tuple[Target, int, int]:
     layouts = list(_layouts(detector, frame, last))
     index %= sum(rows * columns for _, rows, columns in layouts)
-    for size, rows, columns in layouts:  # noqa: B007
-        if index < rows * columns:
-            break
+    size, rows, columns = layouts.pop(0)
+    while index >= rows * columns:
         index -= rows * columns
+        size, rows, columns = layouts.pop(0)
     width, height = frame.width / columns, frame.height / rows
     centre = size.at((index % columns + 0.5) * width, (index // columns + 0.5) * height)
     return (

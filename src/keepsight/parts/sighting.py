@@ -8,8 +8,8 @@ from keepsight.parts.colour import ColourView
 from keepsight.parts.geometry import Target
 
 _NEWTON_STEPS = 3
-_SAME_PEAK = 0.06
-_SAME_PLACE = 0.006  # in sizes of the target
+_SAME_PEAK = 0.15
+_SAME_PLACE = 0.012  # in sizes of the target
 
 
 class Sighting(NamedTuple):

@@ -5,10 +5,11 @@ import math
 from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.parts import Lesson
-from keepsight.parts.geometry import Target
+from keepsight.parts.geometry import Target, steadying
 from keepsight.parts.halves import Halves
 from keepsight.parts.scale_filter import ScaleFilter
 
+_STILL_BAND = 0.01  # on a still target, smaller changes are noise
 _SHORTEST_SIDE = 4.0
 _LONGEST_SIDE = 1.2  # in frames
 
@@ -23,10 +24,8 @@ class Sizer:
         self.halves = Halves(config, frame, target) if config.halves else None
         self.first_aspect = target.width / target.height
 
-    def measure(
-        self, frame: native.Frame, target: Target, turn: int, attention: float, pulls: list[float]
-    ) -> tuple[Target, list[Lesson]]:
-        """The outline's `pulls` nudge what is learned, so that size and shape follow the colours slowly."""
+    def measure(self, frame: native.Frame, target: Target, turn: int, attention: float) -> tuple[Target, list[Lesson]]:
+        """The target at its new size. With no `attention` the scene is still, and there is nothing to learn."""
         config, phase, rate = self.config, turn % self.config.scale_interval, self.config.scale_rate * attention
         lessons: list[Lesson] = []
         growth = stretch = 0.0
@@ -36,16 +35,16 @@ class Sizer:
                 trend, lessons = self.halves.measure(frame, target, config.learning_rate * attention)
             sizing = self.sizes.measure(frame, target, trend)
             growth = config.scale_gain * sizing.level * math.log(config.scale_step)
-            lessons.append(
-                self.sizes.study(sizing._replace(level=sizing.level + config.outline_scale * sum(pulls)), rate)
-            )
+            lessons.append(self.sizes.study(sizing, rate))
         if self.shapes and phase == config.scale_interval // 2:
             sizing = self.shapes.measure(frame, target)
             stretch = config.aspect_gain * sizing.level * math.log(config.scale_step)
             lessons.append(self.shapes.study(sizing, rate))
+        if not attention:
+            growth, stretch = (math.copysign(max(0.0, abs(v) - _STILL_BAND), v) for v in (growth, stretch))
+        growth, stretch = growth * steadying(growth), stretch * steadying(stretch)
         if self.shapes and attention:
             stretch += config.aspect_return * math.log(self.first_aspect * target.height / target.width)
-            stretch += config.outline_aspect * (pulls[0] + pulls[1] - pulls[2] - pulls[3])
         width = _bounded(target.width, math.exp(growth + stretch), frame.width)
         height = _bounded(target.height, math.exp(growth - stretch), frame.height)
         if not self.shapes and (width == target.width or height == target.height):

@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from keepsight import kernels
+from keepsight.kernels import fft
+
+
+def run(code, **variables):
+    return subprocess.run([sys.executable, "-c", code], env=os.environ | variables, capture_output=True, text=True)
+
+
+def test_a_build_can_be_chosen():
+    build = kernels.available()[-1]
+    assert run("import keepsight.kernels as k; print(k.SIMD)", KEEPSIGHT_SIMD=build).stdout.strip() == build
+    assert "KEEPSIGHT_SIMD=mmx does not run here" in run("import keepsight", KEEPSIGHT_SIMD="mmx").stderr
+
+
+def test_unknown_cpu_features_leave_only_the_baseline(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numpy._core._multiarray_umath", None)
+    assert set(kernels.available()) <= {"baseline"}
+
+
+def test_importing_loads_nothing_heavy():
+    heavy = "{'cv2', 'numba', 'matplotlib', 'scipy', 'pyfftw'}"
+    assert run(f"import keepsight, sys; print({heavy} & set(sys.modules))").stdout.strip() == "set()"
+
+
+@pytest.mark.parametrize(("kind", "module"), [(fft.Transform, "scipy.fft"), (fft.PlannedTransform, "pyfftw")])
+def test_both_fft_libraries_agree_with_numpy(monkeypatch, random, kind, module):
+    library = pytest.importorskip(module)
+    monkeypatch.setattr(fft, "load", lambda: library)
+    transform, signal = kind(3, 16, 24), random.normal(size=(3, 16, 24))
+    transform.signal[...] = signal
+    assert_allclose(transform.forward(), np.fft.rfft2(signal), atol=1e-4)
+    transform.spectrum[...] = np.fft.rfft2(signal)
+    assert_allclose(transform.inverse() / (16 * 24), signal, atol=1e-5)

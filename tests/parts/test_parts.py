@@ -1,0 +1,83 @@
+"""Each part, alone, does what the loop relies on."""
+
+import numpy as np
+import pytest
+
+import keepsight
+from keepsight.kernels import native
+from keepsight.parts.detector import Detector
+from keepsight.parts.geometry import Target
+from keepsight.parts.halves import Halves
+from keepsight.parts.kernel_filter import KernelFilter
+from keepsight.parts.linear_filter import LinearFilter
+from keepsight.parts.occlusion import OcclusionTest
+from keepsight.parts.scale_filter import ScaleFilter
+from keepsight.parts.svm import BudgetedSvm
+from tests.footage import background, shot
+
+PAPER, DEFAULT = keepsight.Tracker("paper").config, keepsight.Config()
+TARGET = Target(160, 120, 60, 72)
+
+
+def view(target, **options):
+    return native.Frame(shot(target and target.box, **options))
+
+
+@pytest.mark.parametrize(("kind", "config"), [(KernelFilter, PAPER), (LinearFilter, DEFAULT)])
+def test_a_filter_finds_a_shift_between_cells(kind, config):
+    moved = TARGET.at(167.4, 109.2)
+    part = kind(config, view(TARGET), TARGET)
+    seen = part.locate(view(moved), TARGET)
+    assert seen.target == pytest.approx(moved, abs=1.2)
+    assert part.locate(view(None), TARGET).peak < seen.peak
+
+
+@pytest.mark.parametrize("factor", [0.93, 1.0, 1.05])
+@pytest.mark.parametrize(("config", "stretching"), [(PAPER, False), (DEFAULT, False), (DEFAULT, True)])
+def test_the_scale_filter_measures_between_levels(config, stretching, factor):
+    part = ScaleFilter(config, view(TARGET), TARGET, stretching)
+    frame, found = view(TARGET.scaled(factor, 1 / factor if stretching else factor)), 1.0
+    for _ in range(3):
+        level = part.measure(frame, TARGET.scaled(found, 1 / found if stretching else found)).level
+        found *= config.scale_step**level
+    assert found == pytest.approx(factor, abs=0.015)
+
+
+@pytest.mark.parametrize("target", [TARGET, Target(160, 120, 90, 60)])
+@pytest.mark.parametrize(("factor", "trend"), [(1.08, 1), (0.92, -1)])
+def test_the_halves_tell_growing_from_shrinking(target, factor, trend):
+    assert Halves(PAPER, view(target), target).measure(view(target.scaled(factor, factor)), target, 0)[0] == trend
+
+
+@pytest.mark.parametrize("config", [PAPER, DEFAULT])
+def test_occlusion_grows_with_the_share_covered(config):
+    test, cover = OcclusionTest(config, view(TARGET), TARGET), background(60, 72, 9, 6)
+    covered = [
+        test.measure(view(TARGET, over=[(cover, (130, 84 - 72 * (1 - s), 60, 72))]), TARGET) for s in (0, 0.5, 1)
+    ]
+    assert covered[0] < 0.1 < covered[1] < covered[2] - 0.1
+
+
+def test_the_printed_occlusion_test_takes_a_blank_for_the_target():
+    printed = PAPER.replace(region_side=14, atoms=50, patch_flatness=0, residual_limit=0.04)
+    blank = native.Frame(np.full((240, 320), 90, np.uint8))
+    assert OcclusionTest(printed, view(TARGET), TARGET).measure(blank, TARGET) == 0
+    assert OcclusionTest(PAPER, view(TARGET), TARGET).measure(blank, TARGET) > 0.6
+
+
+@pytest.mark.parametrize("config", [PAPER, DEFAULT])
+def test_the_detector_finds_the_target_unless_told_to_avoid_it(config):
+    detector, moved = Detector(config, view(TARGET), TARGET), TARGET.at(230, 70)
+    found, score = detector.search(view(moved), TARGET, 20, 20, (), None)
+    other, other_score = detector.search(view(moved), TARGET, 20, 20, (moved,), None)
+    assert moved.distance_to(found) < 0.15 < 0.4 < moved.distance_to(other)
+    assert other_score < score
+
+
+def test_the_svm_keeps_its_budget_and_what_it_learned_first():
+    random, svm = np.random.default_rng(0), BudgetedSvm(40, 100, budget=24, fewest_positives=5, batch=6)
+    labels, axes = np.array([1, 1, -1, -1, -1, -1], np.float32), np.eye(40)
+    for batch in range(60):
+        svm.learn(random.normal(size=(6, 40)) / 4 + 2 * labels[:, None] * axes[batch // 20], labels)
+        assert svm.size <= 24
+    assert all(sign * (svm.weights @ (2 * sign * axes[k]) + svm.bias) > 0 for sign in (1, -1) for k in range(3))
