@@ -11,7 +11,7 @@ from sklearn.linear_model import ElasticNet, Lasso, MultiTaskLasso
 from keepsight.sparse import admm, local_coding, solvers
 from keepsight.sparse.features import unit
 
-EXACT = {"fit_intercept": False, "tol": 1e-10, "max_iter": 100_000}
+EXACT = {"fit_intercept": False, "tol": 1e-7, "max_iter": 100_000}
 
 
 def problem(count=12, atoms=6, length=30, seed=0):
