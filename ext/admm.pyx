@@ -23,10 +23,8 @@ cdef inline void blend_channel(
 
 
 cdef int expect_moments(const complex_t[:, :, ::1] mean, const float[:, :, ::1] variance) except -1:
-    return expect(
-        mean.shape[0] == variance.shape[0] and mean.shape[1] == variance.shape[1] and mean.shape[2] == variance.shape[2],
-        "a variance for each mean",
-    )
+    expect(mean.shape[0] == variance.shape[0], "a variance for each channel")
+    return expect(mean.shape[1] == variance.shape[1] and mean.shape[2] == variance.shape[2], "one for each frequency")
 
 
 def blend_moments(

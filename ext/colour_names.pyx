@@ -1,6 +1,6 @@
 # Colours as 15-bit codes, and the 11 colour names looked up from them.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 cdef enum:
@@ -57,34 +57,40 @@ def colour_codes(const float[:, :, ::1] image, uint16_t[:, ::1] out):
         codes_of(&image[0, 0, 0], image.shape[0], rows, columns, pool, &out[0, 0])
 
 
-cdef inline void add_entry(uint16_t* restrict totals, const uint8_t* restrict entry) noexcept nogil:
-    cdef uint8_t[LANES] shares  # a copy, without which GCC leaves the loop scalar
-    cdef Py_ssize_t name
-    memcpy(shares, entry, LANES)
-    for name in range(LANES):
-        totals[name] += shares[name]
+cdef inline void add_names(
+    uint32_t* restrict even, uint32_t* restrict odd, const uint32_t* restrict rows, Py_ssize_t n,
+) noexcept nogil:
+    """Table rows are four words of four names. Alternate bytes are summed in the two halves of a word."""
+    cdef Py_ssize_t x, word
+    for x in range(n):
+        for word in range(4):
+            even[word * MAX_PATCH + x] += rows[4 * x + word] & 0x00FF00FFU
+            odd[word * MAX_PATCH + x] += rows[4 * x + word] >> 8 & 0x00FF00FFU
 
 
 cdef void name_cells(
     const uint16_t* restrict codes, const uint8_t* restrict table, Py_ssize_t rows, Py_ssize_t columns,
     Py_ssize_t pool, Py_ssize_t names, float* restrict out,
 ) noexcept nogil:
-    cdef uint16_t[LANES * MAX_PATCH] totals
-    cdef uint16_t[LANES][MAX_PATCH] by_name
+    cdef uint32_t[4 * MAX_PATCH] fetched, even, odd
+    cdef const uint32_t* totals
     cdef Py_ssize_t y, x, i, j, name
+    cdef int shift
     cdef float unit = <float>(1.0 / (255 * pool * pool))
     for y in range(rows):
-        memset(totals, 0, LANES * columns * sizeof(uint16_t))
+        for j in range(4):
+            memset(even + j * MAX_PATCH, 0, columns * sizeof(uint32_t))
+            memset(odd + j * MAX_PATCH, 0, columns * sizeof(uint32_t))
         for i in range(y * pool, (y + 1) * pool):
             for j in range(pool):
                 for x in range(columns):
-                    add_entry(totals + LANES * x, table + LANES * (codes[(i * columns + x) * pool + j] & 0x7FFF))
-        for x in range(columns):
-            for name in range(LANES):  # all of them, for the transposition to become vector shuffles
-                by_name[name][x] = totals[LANES * x + name]
+                    memcpy(fetched + 4 * x, table + LANES * (codes[(i * columns + x) * pool + j] & 0x7FFF), LANES)
+                add_names(even, odd, fetched, columns)
         for name in range(names):
+            totals = (&odd[0] if name % 2 else &even[0]) + name // 4 * MAX_PATCH
+            shift = 16 if name % 4 >= 2 else 0
             for x in range(columns):
-                out[(name * rows + y) * columns + x] = unit * <float>by_name[name][x]
+                out[(name * rows + y) * columns + x] = unit * <float><int32_t>(totals[x] >> shift & 0xFFFFU)
 
 
 def colour_names(const uint16_t[:, ::1] codes, const uint8_t[:, ::1] table, float[:, :, ::1] out):

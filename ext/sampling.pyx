@@ -1,4 +1,4 @@
-# The only code that reads the caller's frame: any stride, type and channel order, at most 4×4 taps a sample.
+# The only code that reads the caller's frame: any stride, type and channel order, at most 12 taps a sample.
 
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport floor
@@ -11,6 +11,7 @@ cdef extern from *:
 cdef enum:
     CACHE_LINE = 64
     ROWS_AHEAD = 3
+    SPARSE_STEP = 10
     MAX_PATCH = 512
     MAX_TAPS = 4
 
@@ -88,7 +89,7 @@ cdef void plan_axis(
 ) noexcept nogil:
     """Bilinear taps while samples are dense; beyond that a comb over each footprint, with its centroid exact."""
     cdef double step = extent / count, position, whole
-    cdef int taps = 2 if step < 4 else 3 if step < 12 else 4, tap
+    cdef int taps = 2 if step < 4 else 3 if step < SPARSE_STEP else 4, tap
     cdef double gap = max(1.0, floor(step / taps + 0.5)), last = size - 1, per_gap = 1 / gap
     cdef double first = centre - (extent - step) / 2 - 0.5 - gap * (taps - 1) / 2
     cdef float share = <float>(1.0 / (taps - 1)), fraction
@@ -103,6 +104,19 @@ cdef void plan_axis(
             axis.weights[tap][i] = share
         axis.weights[0][i] = share * (<float>1 - fraction)
         axis.weights[taps - 1][i] = share * fraction
+
+
+cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
+    """Each sample mixes the rows at its footprint's two ends, so it costs one new row: long rows are slow to fetch."""
+    cdef double step = extent / count, first = centre - extent / 2, last = size - 1, upper, lower = floor(first)
+    cdef Py_ssize_t i
+    axis.taps = 2
+    for i in range(count):
+        upper, lower = lower, floor(first + (i + 1) * step)
+        axis.offsets[0][i] = <Py_ssize_t>min(last, max(0.0, upper))
+        axis.offsets[1][i] = <Py_ssize_t>min(last, max(0.0, lower))
+        axis.weights[1][i] = <float>((first + (i + 0.5) * step - 0.5 - upper) / (lower - upper))
+        axis.weights[0][i] = 1 - axis.weights[1][i]
 
 
 cdef inline void add_channel(
@@ -259,7 +273,10 @@ cdef bint sample_box(
     cdef int tap, slot, taken
     cdef float* target
     plan_axis(&across, cx, width, n, p.width, p.column_stride)
-    plan_axis(&down, cy, height, rows, p.height, 1)
+    if height < SPARSE_STEP * rows:
+        plan_axis(&down, cy, height, rows, p.height, 1)
+    else:
+        plan_shared_rows(&down, cy, height, rows, p.height)
     for y in range(rows):
         for tap in range(down.taps if y + ROWS_AHEAD < rows else 0):
             if down.offsets[tap][y + ROWS_AHEAD] > fetched:

@@ -12,7 +12,7 @@ import pytest
 
 import keepsight
 from keepsight import scenes
-from tests.footage import follow, overlap, shot, stroll
+from tests.shots import follow, overlap, shot, stroll
 
 PRESETS = ["default", "fast", "paper"]
 BOXES = stroll(25)

@@ -7,7 +7,7 @@ import pytest
 
 import keepsight
 from keepsight import scenes
-from tests.footage import background, centre, follow, noisy, overlap, shot, sprite, stroll
+from tests.shots import background, centre, follow, noisy, overlap, shot, sprite, stroll
 
 HD = (1280, 720)
 PRESETS = ["default", "fast", "paper"]

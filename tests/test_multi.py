@@ -8,7 +8,7 @@ import pytest
 import keepsight
 from keepsight import scenes
 from keepsight.multi.worker import WorkerError
-from tests.footage import background, follow, overlap, sprite
+from tests.shots import background, follow, overlap, sprite
 
 COUNT = 18
 

@@ -10,7 +10,7 @@ def floats(values):
 
 def resampling_matrix(centre, extent, count, size):
     step = extent / count
-    taps = 2 if step < 4 else 3 if step < 12 else 4
+    taps = 2 if step < 4 else 3 if step < 10 else 4
     gap = max(1, np.floor(step / taps + 0.5))
     matrix = np.zeros((count, size))
     for i in range(count):
@@ -22,12 +22,21 @@ def resampling_matrix(centre, extent, count, size):
     return matrix
 
 
+def shared_rows_matrix(centre, extent, count, size):
+    edges = centre + np.linspace(-extent / 2, extent / 2, count + 1)
+    rows, matrix = np.floor(edges), np.zeros((count, size))
+    lower = ((edges[:-1] + edges[1:]) / 2 - 0.5 - rows[:-1]) / np.diff(rows)
+    for taken, weights in ((rows[:-1], 1 - lower), (rows[1:], lower)):
+        np.add.at(matrix, (np.arange(count), taken.clip(0, size - 1).astype(int)), weights)
+    return matrix
+
+
 def sample(image, cx, cy, width, height, shape):
     planes, rows, columns = shape
     image = np.atleast_3d(image)[..., :3].astype(float)
     if planes < image.shape[2]:
         image = image @ [[0.114], [0.587], [0.299]]
-    down = resampling_matrix(cy, height, rows, image.shape[0])
+    down = (resampling_matrix if height < 10 * rows else shared_rows_matrix)(cy, height, rows, image.shape[0])
     across = resampling_matrix(cx, width, columns, image.shape[1])
     return down @ image.transpose(2, 0, 1) @ across.T
 

@@ -13,7 +13,7 @@ from keepsight.parts.linear_filter import LinearFilter
 from keepsight.parts.occlusion import OcclusionTest
 from keepsight.parts.scale_filter import ScaleFilter
 from keepsight.parts.svm import BudgetedSvm
-from tests.footage import background, shot
+from tests.shots import background, shot
 
 PAPER, DEFAULT = keepsight.Tracker("paper").config, keepsight.Config()
 TARGET = Target(160, 120, 60, 72)
@@ -37,7 +37,7 @@ def test_a_filter_finds_a_shift_between_cells(kind, config):
 def test_the_scale_filter_measures_between_levels(config, stretching, factor):
     part = ScaleFilter(config, view(TARGET), TARGET, stretching)
     frame, found = view(TARGET.scaled(factor, 1 / factor if stretching else factor)), 1.0
-    for _ in range(3):
+    for _ in range(5):
         level = part.measure(frame, TARGET.scaled(found, 1 / found if stretching else found)).level
         found *= config.scale_step**level
     assert found == pytest.approx(factor, abs=0.015)

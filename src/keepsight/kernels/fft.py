@@ -32,7 +32,7 @@ def load() -> ModuleType:
 class Transform:
     """Fill `signal` and call `forward`, or fill `spectrum` and call `inverse`.
 
-    A result lasts until the transform is next used, and `inverse` may destroy `spectrum`.
+    Columns are even in number. A result lasts until the transform is next used; `inverse` may destroy `spectrum`.
     """
 
     def __init__(self, channels: int, rows: int, columns: int) -> None:
@@ -41,12 +41,12 @@ class Transform:
         self._library = load()
 
     def forward(self) -> Spectrum:
-        spectrum: Spectrum = self._library.rfft2(self.signal, workers=1)
+        spectrum: Spectrum = self._library.rfftn(self.signal, None, (1, 2))
         return spectrum
 
     def inverse(self) -> Floats:
         """Not divided by the number of cells: callers fold that into a factor of their own."""
-        signal: Floats = self._library.irfft2(self.spectrum, self.signal.shape[1:], norm="forward", workers=1)
+        signal: Floats = self._library.irfftn(self.spectrum, None, (1, 2), "forward")
         return signal
 
 

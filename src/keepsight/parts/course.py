@@ -35,14 +35,13 @@ class Course(NamedTuple):
         if verdict.odds < (config.refollow_odds if self.frames_lost else config.follow_odds):
             velocity = config.coasting * across, config.coasting * down
             return Course(self.expected(config, frame), velocity, belief, frames_lost)
+        share = steadying(last.distance_to(seen))
+        dx, dy, rate = share * (seen.x - last.x), share * (seen.y - last.y), config.velocity_rate
         if jumped or self.frames_lost:
             velocity = across / 2, down / 2
         else:
-            rate = config.velocity_rate
-            velocity = across + rate * (seen.x - last.x - across), down + rate * (seen.y - last.y - down)
-        share = steadying(last.distance_to(seen))
-        x, y = last.x + share * (seen.x - last.x), last.y + share * (seen.y - last.y)
-        return Course(seen.within(frame, x, y), velocity, belief, frames_lost)
+            velocity = across + rate * (dx - across), down + rate * (dy - down)
+        return Course(seen.within(frame, last.x + dx, last.y + dy), velocity, belief, frames_lost)
 
     def status(self, config: Config, frame: native.Frame) -> Status:
         """A target that vanished well inside the frame counts as occluded for a while; one at its edge has left."""

@@ -21,6 +21,8 @@ from keepsight.parts.sighting import Sighting, refined_peak
 
 _FIRST_ROUNDS = 8
 _CHANGE_PER_ROUND = 0.12
+_LARGEST_BIAS = 0.02  # in sizes: how far off the peak may lie in the very frame that it was learned from
+_SMALL = 8  # pixels
 _NARROWEST_WINDOW = 1.8  # in target widths or heights
 _FEWEST_CELLS = 3.0  # across the target
 
@@ -28,6 +30,7 @@ _FEWEST_CELLS = 3.0  # across the target
 class LinearFilter:
     def __init__(self, config: Config, frame: native.Frame, target: Target) -> None:
         self.config, grid = config, config.grid
+        self.origin = target.x, target.y
         self.blocks = 2 if config.cell % 2 == 0 else 1
         """Colour blocks to a cell's side."""
         self.columns, self.rows = (self._cells_across(side / target.size) for side in target[2:])
@@ -58,11 +61,17 @@ class LinearFilter:
         self.colours.learn(ColourView(codes, self._visible(frame, target), middle, middle), 1.0, 1.0)
         self.colour_box = max(1, round(0.4 * self.colours.width)), max(1, round(0.4 * self.colours.height))
         """Half the width and height over which a shift's likelihood is averaged."""
+        self.bias = 0.0, 0.0
+        seen = self.locate(frame, target).target
+        if target.distance_to(seen) < _LARGEST_BIAS:
+            self.bias = (seen.x - target.x) / target.width, (seen.y - target.y) / target.height
 
     def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
         """With `stay`, the target is taken to be where it is looked for."""
         config, grid = self.config, self.config.grid
         stack, single = fft.transform(len(self.projection), grid, grid), fft.transform(1, grid, grid)
+        if not stay:
+            around = self._snapped(around)
         codes = self._describe(frame, around, stack.signal)
         sample = stack.forward().copy()
         visible, sums = self._visible(frame, around), scratch("likelihood", (len(codes) + 1, len(codes) + 1))
@@ -86,7 +95,8 @@ class LinearFilter:
             across + own_share * (own_across - across) + old_share * (old_across - across),
         )
 
-        x, y = around.x + across * around.width / self.columns, around.y + down * around.height / self.rows
+        x = around.x + across * around.width / self.columns - self.bias[0] * around.width
+        y = around.y + down * around.height / self.rows - self.bias[1] * around.height
         view = self.colours.view(
             codes, visible, sums, (grid / 2 + across) * self.blocks, (grid / 2 + down) * self.blocks
         )
@@ -125,6 +135,12 @@ class LinearFilter:
         )
         native.taper(stack.inverse(), self.support)
         native.settle(stack.forward(), self.filter, self.multiplier)
+
+    def _snapped(self, around: Target) -> Target:
+        """A whole number of pixels from the first window, so that a still target is always sampled the same way."""
+        x, y = self.origin
+        step = 1.0 if around.size >= _SMALL else 1 / _SMALL
+        return around.at(x + step * round((around.x - x) / step), y + step * round((around.y - y) / step))
 
     def _cells_across(self, elongation: float) -> float:
         """The target's extent in cells, when the window is nearer a square than the target is."""

@@ -80,7 +80,7 @@ class ScaleFilter:
         sample = self._transform(pyramid, trend)
         response = np.zeros((1, 1, levels // 2 + 1), np.complex64)
         native.scale_response(self.weights, sample, self.label, response)
-        level = self.config.scale_boost * native.newton_best(response, levels, self.config.newton_steps)
+        level = native.newton_best(response, levels, self.config.newton_steps)
         return Sizing(level, self._transform(pyramid, 0) if trend else sample)
 
     def study(self, sizing: Sizing, rate: float) -> Lesson:
