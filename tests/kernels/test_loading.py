@@ -37,5 +37,22 @@ def test_both_fft_libraries_agree_with_numpy(monkeypatch, random, kind, module):
     transform, signal = kind(3, 16, 24), random.normal(size=(3, 16, 24))
     transform.signal[...] = signal
     assert_allclose(transform.forward(), np.fft.rfft2(signal), atol=1e-4)
-    transform.spectrum[...] = np.fft.rfft2(signal)
-    assert_allclose(transform.inverse() / (16 * 24), signal, atol=1e-5)
+    transform.spectrum[...] = np.fft.rfft2(2 * signal)
+    assert transform.inverse() is transform.signal
+    assert_allclose(transform.signal / (16 * 24), 2 * signal, atol=1e-5)
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_tracking_does_not_depend_on_the_fft_library(preset):
+    pytest.importorskip("pyfftw")
+    code = f"""
+import itertools, keepsight, keepsight.scenes
+tracker, frames = keepsight.Tracker({preset!r}), keepsight.scenes.demo()
+tracker.init(*next(frames))
+for frame, _ in itertools.islice(frames, 30):
+    result = tracker.update(frame)
+    print(*result.box, 10 * result.confidence)
+"""
+    scipy, fftw = (np.array(run(code, KEEPSIGHT_FFT=name).stdout.split(), float) for name in ("scipy", "pyfftw"))
+    assert scipy.size == 150
+    assert_allclose(scipy, fftw, atol=0.5)  # rounding differs, and a changed histogram bin amplifies it

@@ -45,8 +45,9 @@ class Transform:
         return spectrum
 
     def inverse(self) -> Floats:
-        """Not divided by the number of cells: callers fold that into a factor of their own."""
+        """Returns the new `signal`, not divided by the number of cells: callers fold that into their own factors."""
         signal: Floats = self._library.irfftn(self.spectrum, None, (1, 2), "forward")
+        self.signal = signal
         return signal
 
 
