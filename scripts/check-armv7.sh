@@ -24,5 +24,6 @@ arm-linux-gnueabihf-nm site/keepsight/kernels/_baseline.abi3.so >symbols
 if grep -q set_fast_math symbols; then
     fail "an unsafe-math flag reached the linker: importing the kernels would change the whole process's arithmetic"
 fi
-# 32-bit NEON has no square root.
-"$tools/python" source/scripts/vectorisation.py linux-armv7l --allow to_polar block_norms
+# 32-bit NEON has no square root or division.
+"$tools/python" source/scripts/vectorisation.py linux-armv7l --allow to_polar block_norms blend_rotated \
+    sum_likelihood weigh_channel weigh_features

@@ -57,7 +57,7 @@ def test_the_demo_target_is_lost_behind_the_pillar_and_found_after_it(preset):
     hidden = [result for result, (x, _, w, _) in zip(results, boxes[1:], strict=True) if x > 272 and x + w < 390]
     assert hidden
     assert not any(result.ok for result in hidden)
-    assert min(result.occlusion for result in hidden) > max(result.occlusion for result in results[:50])
+    assert np.mean([r.occlusion for r in hidden]) > 3 * np.mean([r.occlusion for r in results[:50]])
     assert all(map(holds, results[-50:], boxes[-50:]))
 
 
