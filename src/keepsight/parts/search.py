@@ -19,6 +19,8 @@ _LOOKALIKES = 4
 _LOOKALIKE_REACH = 0.8  # in sizes: how far one may have moved since it was last seen
 _LOOKALIKE_MEMORY = 40  # frames
 
+Layout = tuple[Target, int, int]
+
 
 class Search(NamedTuple):
     """How far a search has come, and what it has met."""
@@ -41,7 +43,8 @@ class Search(NamedTuple):
     ) -> tuple[Target, "Search"]:
         """The SVM's best window in this frame's tiles, and the search that the next frame goes on with."""
         last, count = course.target, config.search_tiles if course.frames_lost > 1 else 0
-        tiles = [_tile(detector, frame, last, self.tile + i) for i in range(count)]
+        layouts = list(_layouts(detector, frame, last)) if count else []
+        tiles = [_tile(detector, frame, layouts, self.tile + i) for i in range(count)]
         if not tiles or self.turn % 2 == 0:
             reach = round(config.search_reach * detector.margin)
             tiles.append((last, reach, reach))
@@ -63,7 +66,7 @@ class Search(NamedTuple):
         return self._replace(lookalikes=(*others[1 - _LOOKALIKES :], (found, turn)))
 
 
-def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[tuple[Target, int, int]]:
+def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[Layout]:
     """Each size to look for, with the rows and columns of tiles that cover the frame."""
     for scale in _SCALES:
         size = last.scaled(scale, scale)
@@ -73,13 +76,13 @@ def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[
             yield size, rows, columns
 
 
-def _tile(detector: Detector, frame: native.Frame, last: Target, index: int) -> tuple[Target, int, int]:
-    layouts = list(_layouts(detector, frame, last))
+def _tile(detector: Detector, frame: native.Frame, layouts: list[Layout], index: int) -> tuple[Target, int, int]:
     index %= sum(rows * columns for _, rows, columns in layouts)
-    size, rows, columns = layouts.pop(0)
+    remaining = iter(layouts)
+    size, rows, columns = next(remaining)
     while index >= rows * columns:
         index -= rows * columns
-        size, rows, columns = layouts.pop(0)
+        size, rows, columns = next(remaining)
     width, height = frame.width / columns, frame.height / rows
     centre = size.at((index % columns + 0.5) * width, (index // columns + 0.5) * height)
     return (

@@ -49,7 +49,7 @@ class Sizer:
         height = _bounded(target.height, math.exp(growth - stretch), frame.height)
         if not self.shapes and (width == target.width or height == target.height):
             width, height = target.width, target.height
-        return Target(target.x, target.y, width, height), lessons if attention else []
+        return Target(target.x, target.y, width, height), lessons
 
     def study_at(self, frame: native.Frame, target: Target, rate: float) -> list[Lesson]:
         """Learn that this box is right, whatever the filters make of it."""
