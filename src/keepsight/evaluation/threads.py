@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from keepsight.extras import require
@@ -16,13 +17,20 @@ _undo = ExitStack()
 _holders = 0
 
 
+def _in_passing_thread(action: Callable[[], object]) -> None:
+    """threadpoolctl 3.8 obeys only the thread that first set OpenBLAS's limit, for as long as that one lives."""
+    with ThreadPoolExecutor(1) as passing:
+        passing.submit(action).result()
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Limits the libraries that are loaded by now."""
     global _holders
     cv2, threadpoolctl = load_cv2(), require("threadpoolctl", "eval")
     with _lock:
-        _undo.enter_context(threadpoolctl.threadpool_limits(1))
+        libraries = threadpoolctl.ThreadpoolController()
+        _in_passing_thread(lambda: _undo.enter_context(libraries.limit(limits=1)))
         if not _holders:
             _undo.callback(cv2.setNumThreads, cv2.getNumThreads())
             cv2.setNumThreads(1)
@@ -31,9 +39,10 @@ def one_thread() -> Iterator[None]:
                 os.environ[_DECODER_THREADS] = "1"
         _holders += 1
     try:
-        yield
+        with libraries.select(user_api="openmp").limit(limits=1):  # OpenMP keeps a limit for each thread
+            yield
     finally:
         with _lock:
             _holders -= 1
             if not _holders:
-                _undo.close()
+                _in_passing_thread(_undo.close)
