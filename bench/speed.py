@@ -161,7 +161,6 @@ def resident_mb():
 
 def process_mb(preset, updates, inits):
     """With no work to repeat, what the process holds; otherwise how much that grows."""
-    sys.modules["dask"] = None  # pyFFTW imports it if it can, and a board has none
     frames, boxes = scene(VGA, 64, 12)
     tracker, random = keepsight.Tracker(preset), np.random.default_rng(0)
 

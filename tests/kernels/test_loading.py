@@ -30,6 +30,18 @@ def test_importing_loads_nothing_heavy():
     assert run(f"import keepsight, sys; print({heavy} & set(sys.modules))").stdout.strip() == "set()"
 
 
+def test_tracking_with_pyfftw_imports_no_more_than_it_needs_and_leaves_the_package_whole():
+    pytest.importorskip("pyfftw")
+    code = """
+import sys, keepsight, keepsight.scenes
+keepsight.Tracker().init(*next(keepsight.scenes.demo()))
+print({'scipy', 'dask'} & set(sys.modules))
+import pyfftw
+print(pyfftw.interfaces.numpy_fft.fft([1.0, 1.0]).real.tolist(), pyfftw.pyfftw.FFTW is pyfftw.FFTW)
+"""
+    assert run(code, KEEPSIGHT_FFT="pyfftw").stdout.splitlines() == ["set()", "[2.0, 0.0] True"]
+
+
 @pytest.mark.parametrize(("kind", "module"), [(fft.Transform, "scipy.fft"), (fft.PlannedTransform, "pyfftw")])
 def test_both_fft_libraries_agree_with_numpy(monkeypatch, random, kind, module):
     library = pytest.importorskip(module)

@@ -5,8 +5,10 @@
 
 import functools
 import importlib
+import importlib.machinery
 import importlib.util
 import os
+import sys
 import threading
 from types import ModuleType
 
@@ -15,6 +17,7 @@ import numpy as np
 from keepsight.kernels.workspace import Floats, Spectrum, aligned_zeros
 
 _MAX_PLANS = 32
+_loading = threading.Lock()
 
 
 @functools.cache
@@ -26,7 +29,23 @@ def library() -> str:
 
 
 def load() -> ModuleType:
-    return importlib.import_module("pyfftw" if library() == "pyfftw" else "scipy.fft")
+    return _load_fftw() if library() == "pyfftw" else importlib.import_module("scipy.fft")
+
+
+@functools.cache
+def _load_fftw() -> ModuleType:
+    """Only the compiled module: the package round it imports SciPy and Dask, which cost up to 30 MB."""
+    with _loading:
+        if "pyfftw" in sys.modules:
+            return importlib.import_module("pyfftw")
+        package = importlib.util.find_spec("pyfftw")
+        spec = package and importlib.machinery.PathFinder.find_spec("pyfftw.pyfftw", package.submodule_search_locations)
+        if not spec or not spec.loader:
+            raise ImportError("pyFFTW was not found: install it, or set KEEPSIGHT_FFT=scipy")
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules.pop(spec.name, None)  # so that a later `import pyfftw` runs as it always does
+        return module
 
 
 class Transform:
