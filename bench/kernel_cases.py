@@ -95,11 +95,19 @@ def cases(native):
     sums, edges, histogram = floats(65, 65), (0, 64, 0, 64), floats(4096)
     case("blend_histogram", histogram, codes, edges, (12, 52, 12, 52), (24, 40, 24, 40), 0.1, scattered=1344)
     case("sum_likelihood", codes, edges, histogram, floats(4096), 2, 1e-5, sums, operations=12 * 4096, scattered=4096)
+    case("likelihood_plane", sums, window, 2, 1, floats(32, 32), operations=10 * 1024)
     case("box_mean", sums, 32, 32, 16, 16, scattered=16)
     case("fuse_response", floats(1, 32, 32), sums, 6, 6, 0.4, window, floats(1, 32, 32), scattered=2048)
     case("add_contrast", sums, 8, 8, 1, floats(57, 57), operations=8 * 57 * 57)
 
-    source, pyramid = image[:, :48, :48].copy(), floats(11, 1500)
+    source, barriers, profiles, glimpse = image[:, :48, :48].copy(), floats(48, 48), floats(4, 24), 48 * 48
+    case("barrier_distance", source, barriers, operations=150 * glimpse, scattered=5 * glimpse)
+    case("ring_mean", barriers, 12, 18, operations=60 * 48)
+    colours = codes[:48, :48].copy(), histogram, floats(4096), 2, 1e-5
+    case("edge_profiles", barriers, 50, *colours, 10, profiles, operations=22 * glimpse, scattered=2 * glimpse)
+    case("place_edges", profiles, floats(4, 24), 10, 0.7, 4, 1, 4, 5, operations=72 * 40)
+
+    pyramid = floats(11, 1500)
     resizers = floats(11, 24, 48) / 24, floats(11, 48, 24) / 24
     case("hog_pyramid", source, *resizers, 4, 1e-4, space, pyramid, operations=11 * 576 * 190, scattered=11 * 576)
     case("colour_pyramid", source, floats(11, 8, 24), floats(11, 24, 16), 0.3, space, pyramid, operations=11 * 23040)

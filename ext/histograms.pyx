@@ -1,6 +1,7 @@
 # Colour evidence: histograms of the target and of its surroundings, on 16 levels a channel.
 # Positions are in blocks of the search window; `visible` is the part of it that lies inside the frame.
 
+from libc.math cimport sqrtf
 from libc.stdint cimport uint16_t
 from libc.string cimport memset
 
@@ -62,6 +63,18 @@ def blend_histogram(
                 count_colours(row + xs.start, xs.stop - xs.start, rate / area, bins)
 
 
+cdef int expect_histograms(const float[::1] target, const float[::1] surroundings, float unseen) except -1:
+    return expect(target.shape[0] == surroundings.shape[0] == COLOUR_BINS and unseen > 0, "4096 bins, none empty")
+
+
+cdef inline void tabulate_likelihood(
+    const float* restrict target, const float* restrict surroundings, float doubt, float unseen, float* restrict out,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(COLOUR_BINS):
+        out[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
+
+
 def sum_likelihood(
     const uint16_t[:, ::1] codes, Edges visible, const float[::1] target, const float[::1] surroundings, float doubt,
     float unseen, float[:, ::1] sums,
@@ -74,11 +87,10 @@ def sum_likelihood(
     cdef uint16_t[MAX_BLOCKS] bins
     cdef float[MAX_BLOCKS] line
     cdef float total
-    expect(target.shape[0] == surroundings.shape[0] == COLOUR_BINS and unseen > 0, "4096 bins, none empty")
+    expect_histograms(target, surroundings, unseen)
     expect(0 < width <= MAX_BLOCKS and sums.shape[0] == height + 1 and sums.shape[1] == width + 1, "one more a side")
     with nogil:
-        for i in range(COLOUR_BINS):
-            likelihood[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
+        tabulate_likelihood(&target[0], &surroundings[0], doubt, unseen, likelihood)
         memset(&sums[0, 0], 0, (height + 1) * (width + 1) * sizeof(float))
         for y in range(height):
             if ys.start <= y < ys.stop:
@@ -94,6 +106,27 @@ def sum_likelihood(
                 mix_two(&sums[y + 1, 1], &sums[y, 1], 1, line, 1, width)
             else:
                 add_scaled(&sums[y + 1, 1], &sums[y, 1], 1, width)
+
+
+def likelihood_plane(const float[:, ::1] sums, const float[:, ::1] window, float gain, float floor, float[:, ::1] out):
+    """out = gain · p / (|p| + floor), where p = window · (each cell's mean likelihood - their mean under the window)."""
+    cdef Py_ssize_t rows = out.shape[0], columns = out.shape[1], n = rows * columns, y, x
+    cdef Py_ssize_t blocks = (sums.shape[0] - 1) // max(rows, 1)
+    cdef float[MAX_BLOCKS + 1] band
+    expect(window.shape[0] == rows and 0 < window.shape[1] == columns, "a window of out's size")
+    expect(blocks > 0 and sums.shape[0] == blocks * rows + 1, "whole blocks down a cell")
+    expect(sums.shape[1] == blocks * columns + 1 <= MAX_BLOCKS + 1, "as many across it, and at most 128 in a row")
+    cdef float unit = <float>1 / (blocks * blocks)
+    cdef float* plane = &out[0, 0]
+    with nogil:
+        for y in range(rows):
+            mix_two(band, &sums[blocks * (y + 1), 0], unit, &sums[blocks * y, 0], -unit, sums.shape[1])
+            for x in range(columns):
+                plane[y * columns + x] = band[blocks * (x + 1)] - band[blocks * x]
+        centre_and_taper(plane, &window[0, 0], dot(plane, &window[0, 0], n) / total_of(&window[0, 0], n), n)
+        gain /= sqrtf(dot(plane, plane, n)) + floor
+        for x in range(n):
+            plane[x] *= gain
 
 
 cdef inline double sum_to(const float* sums, Py_ssize_t height, Py_ssize_t width, double x, double y) noexcept nogil:

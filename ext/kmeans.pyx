@@ -1,15 +1,6 @@
 # Lloyd's k-means, from given seeds.
 
 
-cdef inline void transpose(
-    const float* restrict source, Py_ssize_t rows, Py_ssize_t columns, float* restrict out,
-) noexcept nogil:
-    cdef Py_ssize_t i, j
-    for j in range(columns):
-        for i in range(rows):
-            out[j * rows + i] = source[i * columns + j]
-
-
 cdef inline Py_ssize_t kmeans_work(Py_ssize_t n, Py_ssize_t k, Py_ssize_t d) noexcept nogil:
     return k * (d + n + 2) + n
 

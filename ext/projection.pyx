@@ -42,9 +42,7 @@ def project_window(
         codes_of(image, frame.planes, blocks * rows, blocks * columns, cell // blocks, &codes[0, 0])
         name_cells(&codes[0, 0], &table[0, 0], rows, columns, blocks, terms - HOG_CHANNELS, features + HOG_CHANNELS * n)
         multiply(&projection[0, 0], features, channels, terms, n, &out[0, 0, 0])
-        for k in range(n):
-            image[k] = 1
-        mass = dot(image, &window[0, 0], n)
+        mass = total_of(&window[0, 0], n)
         for k in range(channels):
             centre_and_taper(&out[k, 0, 0], &window[0, 0], dot(&out[k, 0, 0], &window[0, 0], n) / mass, n)
     expect_finite(finite)

@@ -1,6 +1,6 @@
 # Small dense linear algebra. BLAS would take every core for arrays of this size.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
 cdef enum:
@@ -43,6 +43,19 @@ cdef inline void add_scaled(float* restrict out, const float* restrict x, float 
         out[i] += weight * x[i]
 
 
+cdef inline float total_of(const float* values, Py_ssize_t n) noexcept nogil:
+    cdef float[LANES] partial
+    cdef Py_ssize_t i
+    cdef float total = 0
+    memset(partial, 0, sizeof(partial))
+    for i in range(n // LANES):
+        add_scaled(partial, values + i * LANES, 1, LANES)
+    add_scaled(partial, values + n - n % LANES, 1, n % LANES)
+    for i in range(LANES):
+        total += partial[i]
+    return total
+
+
 cdef inline void mix_two(
     float* restrict out, const float* restrict a, float wa, const float* restrict b, float wb, Py_ssize_t n,
 ) noexcept nogil:
@@ -67,6 +80,21 @@ cdef inline void copy_short(float* restrict out, const float* restrict source, P
     for quad in range((n + 3) // 4):
         i = min(4 * quad, n - 4)
         memcpy(out + i, source + i, 4 * sizeof(float))
+
+
+cdef inline void transpose(const void* source, Py_ssize_t rows, Py_ssize_t columns, void* out) noexcept nogil:
+    """Of values four bytes long. Four rows at a time make one vector store."""
+    cdef const uint32_t* words = <const uint32_t*>source
+    cdef uint32_t[4] quad
+    cdef Py_ssize_t i, j, k
+    for i in range(rows // 4):
+        for j in range(columns):
+            for k in range(4):
+                quad[k] = words[(4 * i + k) * columns + j]
+            memcpy(<uint32_t*>out + j * rows + 4 * i, quad, sizeof(quad))
+    for i in range(rows - rows % 4, rows):
+        for j in range(columns):
+            (<uint32_t*>out)[j * rows + i] = words[i * columns + j]
 
 
 cdef inline int32_t ordered_bits(const float* value) noexcept nogil:

@@ -26,4 +26,4 @@ if grep -q set_fast_math symbols; then
 fi
 # 32-bit NEON has no square root or division.
 "$tools/python" source/scripts/vectorisation.py linux-armv7l --allow to_polar block_norms blend_rotated \
-    sum_likelihood weigh_channel weigh_features
+    tabulate_likelihood weigh_channel weigh_features

@@ -13,7 +13,7 @@ from pathlib import Path
 # The Lasso and k-means spend theirs in vectors.pyx.
 HOT_LOOPS = {
     "admm.pyx": {"blend_channel": 1, "weigh_channel": 1, "correct_channel": 1},
-    "histograms.pyx": {"blend_histogram": 1, "sum_likelihood": 1, "add_contrast": 1},
+    "histograms.pyx": {"blend_histogram": 1, "tabulate_likelihood": 1, "likelihood_plane": 1, "add_contrast": 1},
     "projection.pyx": {"centre_and_taper": 1},
     "colour_names.pyx": {"add_levels": 1, "add_names": 1},
     "correlation.pyx": {"apply_window": 1, "add_conjugate_product": 1, "gaussian_kernel": 1, "blend_product": 1},
@@ -21,6 +21,8 @@ HOT_LOOPS = {
                 "block_norms": 1, "normalise_pair": 1},
     "iif.pyx": {"lightness_of": 1, "opponents_of": 1, "count_darker": 1, "exceeds": 1},
     "newton.pyx": {"surface_at": 1},
+    "outline.pyx": {"pack_opponents": 1, "extend_paths": 1, "keep_lower_barriers": 1, "mix_evidence": 1,
+                    "raise_to_triples": 1},
     "patches.pyx": {"make_unit": 1},
     "sampling.pyx": {"add_channel": 1, "unpack_colour": 1, "to_grey": 1, "limit_levels": 1},
     "scale.pyx": {"blend_rotated": 1, "weigh_features": 1},

@@ -89,3 +89,7 @@ def darker_share(image, window):
 def step_code(image, window):
     channels = np.concatenate([[255 * darker_share(image, window)], lab_bytes(image)])
     return (channels[:, None] > 51 * np.arange(1, 5)[:, None, None]).reshape(16, *image.shape[1:])
+
+
+def colour_bins(codes):
+    return codes % 32 // 2 + 16 * (codes // 32 % 32 // 2) + 256 * (codes // 2048)

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.signal import correlate2d
 
-from tests.kernels.oracles import floats
+from tests.kernels.oracles import colour_bins, floats
 
 span = st.tuples(st.integers(-5, 35), st.integers(-5, 35)).map(sorted)
 edges = st.tuples(span, span).map(lambda spans: (*spans[0], *spans[1]))
 CODES = np.random.default_rng(0).integers(0, 32768, (24, 30), np.uint16)
-BINS = CODES % 32 // 2 + 16 * (CODES // 32 % 32 // 2) + 256 * (CODES // 2048)
+BINS = colour_bins(CODES)
 
 
 def mask(edges):
@@ -38,6 +38,15 @@ def test_sum_likelihood(native, visible):
     native.sum_likelihood(CODES, visible, target, around, 2, 0.1, sums)
     likelihood = (target + 0.1) / (target + 0.1 + 2 * (around + 0.1))
     assert_allclose(sums, integral(likelihood[BINS] * mask(visible)), atol=1e-3)
+
+
+@pytest.mark.parametrize("blocks", [1, 2])
+def test_likelihood_plane(native, random, blocks):
+    image, window = random.uniform(size=(9 * blocks, 12 * blocks)), floats(random.uniform(size=(9, 12)))
+    out, cells = np.empty_like(window), image.reshape(9, blocks, 12, blocks).mean(axis=(1, 3))
+    native.likelihood_plane(integral(image), window, 2.5, 0.5, out)
+    plane = window * (cells - np.average(cells, weights=window))
+    assert_allclose(out, 2.5 * plane / (np.linalg.norm(plane) + 0.5), atol=1e-4)
 
 
 def test_box_mean(native, random):
