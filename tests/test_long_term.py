@@ -143,12 +143,13 @@ def test_a_still_target_neither_shakes_nor_drifts(seed, side, count):
     assert abs(measured.mean(axis=0) - [*centre(box), side, side]).max() < 0.5
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_very_slow_pan_is_followed(seed):
-    scene, random = shot((130, 70, 48, 48), (260, 180), seed), np.random.default_rng(seed)
-    frames = (noisy(scenes.resized(scene, (0.05 * i, 0, 220, 180), 220, 180), random) for i in range(500))
-    results = follow(keepsight.Tracker(), frames, (130, 70, 48, 48))
-    errors = [centre(result.box) - (154 - 0.05 * i, 94) for i, result in enumerate(results, 1)]
+@pytest.mark.parametrize(("seed", "side"), [(0, 24), (1, 48), (1, 96), (2, 140)])
+def test_a_very_slow_pan_is_followed(seed, side):
+    box, random = (60, 20, side, side), np.random.default_rng(seed)
+    scene = shot(box, (260, 180), seed)
+    frames = (noisy(scenes.resized(scene, (0.05 * i, 0, 220, 180), 220, 180), random) for i in range(400))
+    results = follow(keepsight.Tracker(), frames, box)
+    errors = [centre(result.box) - centre(box) + (0.05 * i, 0) for i, result in enumerate(results, 1)]
     assert np.linalg.norm(errors, axis=1).max() < 0.5
 
 
@@ -164,6 +165,26 @@ def test_a_change_of_shape_is_followed():
     boxes = [(160 - 25 * k, 120 - 25 / k, 50 * k, 50 / k) for k in np.geomspace(1, 1.5, 60)]
     results = follow(keepsight.Tracker(), map(shot, boxes), boxes[0])
     assert overlap(results[-1].box, boxes[-1]) > 0.8
+
+
+def turning_bar(angle, x):
+    """A frame with a bar of 70 by 24 pixels, and the upright box round that."""
+    frame, (down, across) = background(320, 240, 0) // 4 + 60, np.mgrid[:240, :320] - np.reshape([119.5, x], (2, 1, 1))
+    cos, sin = np.cos(angle), np.sin(angle)
+    inside = (abs(across * cos + down * sin) < 35) & (abs(down * cos - across * sin) < 12)
+    frame[inside] = 30, 40, 200
+    width, height = 70 * cos + 24 * sin, 70 * sin + 24 * cos
+    return frame, (x + 0.5 - width / 2, 120 - height / 2, width, height)
+
+
+@pytest.mark.parametrize("preset", SEARCHERS)
+def test_the_outline_fits_the_box_to_a_target_that_turns(preset):
+    frames, boxes = zip(*(turning_bar(0.3 + 0.03 * i, 100 + 2 * i) for i in range(30)), strict=True)
+    fitted, plain = (follow(keepsight.Tracker(preset, outline=on), frames, boxes[0])[-1] for on in (True, False))
+    assert fitted.ok
+    assert overlap(fitted.box, boxes[-1]) > max(0.7, overlap(plain.box, boxes[-1]) + 0.1)
+    kept = follow(keepsight.Tracker(preset, aspect_gain=0), frames, boxes[0])[-1].box
+    assert kept[2] / kept[3] == pytest.approx(boxes[0][2] / boxes[0][3])
 
 
 def test_a_jerky_camera_is_followed():

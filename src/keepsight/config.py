@@ -25,6 +25,7 @@ class Config(Settings):
     momentum: float = within(0.78, 0, 1.2)  # the share of its velocity by which the window leads the target
     velocity_rate: float = within(0.68, 0, 1)
     coasting: float = within(0.84, 0, 0.95)  # the share of its velocity that an unseen target keeps each frame
+    grip_reach: float = within(0.02, 0, 0.1)  # a still target's grey levels steer it this near the peak; 0 is never
 
     # The linear filter
     squareness: float = within(0.88, 0, 1)  # 0: the window has the target's shape; 1: it is square
@@ -44,8 +45,10 @@ class Config(Settings):
     memory_share: float = within(0.26, 0, 1)  # and towards the long-term filter's
     motion_prior: float = within(0.63, 0, 10)  # how much nearer peaks are preferred
 
-    # Colour evidence, which the linear filter adds to its response
+    # Colour evidence, which the linear filter takes as a channel and adds to its response
     colour_weight: float = within(0.51, 0, 5)
+    likelihood_gain: float = within(2.3, 0, 20)  # of the likelihood, as one of the filter's channels
+    likelihood_floor: float = within(1.0, 0.01, 20)  # a norm of that channel under this is not amplified
     colour_doubt: float = within(2.5, 0.1, 20)  # how much more a colour counts in the surroundings than on the target
     colour_unseen: float = within(2.1e-05, 1e-8, 0.01)  # the share that every colour is given
     colour_core: float = within(0.73, 0.3, 1)  # the share of the box whose colours are the target's
@@ -73,6 +76,8 @@ class Config(Settings):
     history_odds: float = within(1.3, -20, 20)  # for its having agreed lately
     contrast_odds: float = within(1.6, -20, 20)  # for the target's colours lying in the box and not round it
     rivalry_odds: float = within(1.2, -20, 20)  # against a second peak
+    isolation_odds: float = within(1.3, -20, 20)  # for standing out of its rim as well as usual
+    strength_odds: float = within(1.7, -20, 20)  # against more or less contrast with the background than usual
     occlusion_odds: float = within(0.26, -50, 50)  # against more occluded patches than usual
     stranger_cost: float = within(2.0, 0, 20)  # against fewer of them than usual, unless followed there
     leap_cost: float = within(0.97, 0, 20)  # against each size of distance from the expected place
@@ -126,7 +131,20 @@ class Config(Settings):
     newton_steps: int = within(5, 0, 20)  # Γ
     halves: bool = one_of(False, True)  # eq. 8: two half-target filters shift the pyramid's taper
     aspect_gain: float = within(0.67, 0, 1.3)  # as `scale_gain`, for shape; 0 keeps the first shape
+    aspect_interval: int = within(4, 1, 1000)  # frames between measurements
     aspect_return: float = within(0.021, 0, 0.5)  # the rate at which the shape returns to the first
+
+    # The outline, which fits the reported box to the target. It needs the linear filter.
+    outline: bool = one_of(True, False)
+    outline_gain: float = within(0.9, 0, 1.3)  # the share of an edge's measured move that is applied
+    outline_rate: float = within(0.9, 0, 1)
+    rigid_recall: float = within(0.62, 0.05, 2)  # the long-term filter's peak at which the box is left alone
+    edge_ceiling: float = within(1.1, 0.1, 5)  # the barrier that counts in full, as a share of the core's
+    edge_threshold: float = within(0.68, 0, 1)  # evidence over this draws an edge outwards
+    edge_mass: float = within(4.4, 0, 50)  # and this strongly
+    edge_stiffness: float = within(1.2, 0, 50)  # the cost of moving an edge by a twentieth of the box
+    edge_cut: float = within(4.3, 0, 50)  # of evidence on the edge itself
+    edge_match: float = within(5.2, 0, 50)  # of its being unlike the first frame's
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -155,6 +173,7 @@ _FAST = Config(
     scale_interval=4,
     scale_gain=1.2,
     aspect_gain=0.9,
+    aspect_interval=8,
 )
 
 _PAPER = Config(
@@ -166,6 +185,7 @@ _PAPER = Config(
     eagerness=0,
     momentum=0,
     coasting=0,
+    grip_reach=0,
     patch_stride=2,
     region_side=2,
     atoms=16,

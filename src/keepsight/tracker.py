@@ -13,6 +13,7 @@ from keepsight.parts.judge import Judge, Verdict
 from keepsight.parts.kernel_filter import KernelFilter
 from keepsight.parts.linear_filter import LinearFilter
 from keepsight.parts.occlusion import OcclusionTest
+from keepsight.parts.outline import Outline
 from keepsight.parts.search import Search
 from keepsight.parts.sighting import Sighting
 from keepsight.parts.sizer import Sizer
@@ -42,9 +43,12 @@ class Tracker(BaseTracker):
             LinearFilter(config, frame, target) if config.filter == "linear" else KernelFilter(config, frame, target)
         )
         first = locator.locate(frame, target)
+        outline = Outline(config, locator.colours, frame, target) if locator.colours and config.outline else None
+        course = Course.starting(config, frame, target)
         parts = OcclusionTest(config, frame, target), Detector(config, frame, target), Sizer(config, frame, target)
-        self._filter, self._judge, (self._occlusion, self._detector, self._sizer) = locator, Judge(config, first), parts
-        self._course, self._search, self._turn = Course(target), Search(), 0
+        self._filter, self._outline, (self._occlusion, self._detector, self._sizer) = locator, outline, parts
+        self._judge = Judge(config, first, outline.first if outline else None)
+        self._course, self._search, self._turn = course, Search(), 0
         self._last_learned = first.target, first.peak
 
     def _step(self, frame: native.Frame) -> Result:
@@ -63,20 +67,21 @@ class Tracker(BaseTracker):
                 verdict = rival
             elif rival.is_lookalike or (not doubtful and judge.mistakable(rival, verdict)):
                 search = search.noting_lookalike(rival.target, turn)
-        course = before.advanced(config, frame, verdict, jumped)
+        is_still = verdict.sighting.repeats(*self._last_learned)
+        course = before.advanced(config, frame, verdict, jumped, is_still)
 
         if attention := judge.attention(verdict, course.frames_lost):
             # Learning one scene over and over would add up the filters' small biases into a drift.
-            if verdict.sighting.repeats(*self._last_learned):
+            if is_still:
                 attention = 0.0
-            target, lessons = self._scale(frame, course.target, attention)
-            course = Course(target, *course[1:])
+            course, lessons = self._scale(frame, course, verdict, attention)
             if attention:
-                self._learn(frame, verdict, target, attention, lessons)
+                self._learn(frame, verdict, course.target, attention, lessons)
 
         self._course, self._search, self._turn = course, search, turn + 1
         lost, status = course.frames_lost, course.status(config, frame)
-        return Result(not lost, course.target.box, course.confidence, verdict.occlusion, status, lost)
+        box = course.target.outlined(course.margins, keep_shape=not config.aspect_gain).box
+        return Result(not lost, box, course.confidence, verdict.occlusion, status, lost)
 
     def _locate(self, frame: native.Frame, around: Target) -> Sighting:
         return self._filter.locate(frame, around)
@@ -85,15 +90,21 @@ class Tracker(BaseTracker):
         self, frame: native.Frame, sighting: Sighting, expected: Target | None, is_new: bool
     ) -> Verdict:
         is_lookalike = self._search.knows_lookalike(sighting.target, self._course.target, self._turn)
-        return self._judge.assess(
-            sighting, self._occlusion.measure(frame, sighting.target), expected, is_new, is_lookalike
-        )
+        occlusion = self._occlusion.measure(frame, sighting.target)
+        glance = self._outline.glance(frame, sighting.target) if self._outline else None
+        return self._judge.assess(sighting, occlusion, glance, expected, is_new, is_lookalike)
 
     def _redetect(self, frame: native.Frame, search: Search) -> tuple[Target, Search]:
         return search.propose(self.config, self._detector, self._filter.colours, frame, self._course)
 
-    def _scale(self, frame: native.Frame, target: Target, attention: float) -> tuple[Target, list[Lesson]]:
-        return self._sizer.measure(frame, target, self._turn, attention)
+    def _scale(
+        self, frame: native.Frame, course: Course, verdict: Verdict, attention: float
+    ) -> tuple[Course, list[Lesson]]:
+        target, lessons = self._sizer.measure(frame, course.target, self._turn, attention)
+        margins = course.margins
+        if self._outline and verdict.glance:
+            margins = self._outline.margins(margins, verdict.glance, verdict.sighting.recall, attention)
+        return Course(target, course.velocity, course.belief, course.frames_lost, margins, course.grip), lessons
 
     def _learn(
         self, frame: native.Frame, verdict: Verdict, target: Target, attention: float, lessons: list[Lesson]
@@ -114,12 +125,13 @@ class Tracker(BaseTracker):
     def _move(self, frame: native.Frame, box: Box) -> None:
         """The filters learn the new box firmly, or they would pull back to their own idea of it in the next frame."""
         target = Target.of(box)
-        sighting = self._filter.locate(frame, target, stay=True)
+        sighting, course = self._filter.locate(frame, target, stay=True), Course.starting(self.config, frame, target)
         for lesson in [
             self._filter.study(sighting, _CORRECTION_RATE, 1.0),
             *self._sizer.study_at(frame, target, _CORRECTION_RATE),
             self._occlusion.study(frame, target),
             self._detector.study(frame, target),
+            *([self._outline.study(frame, target)] if self._outline else []),
         ]:
             lesson()
-        self._course, self._search, self._last_learned = Course(target), Search(), (target, sighting.peak)
+        self._course, self._search, self._last_learned = course, Search(), (target, sighting.peak)

@@ -6,11 +6,13 @@ import pytest
 import keepsight
 from keepsight.kernels import native
 from keepsight.parts.detector import Detector
-from keepsight.parts.geometry import Target
+from keepsight.parts.geometry import Margins, Target
+from keepsight.parts.grip import Grip
 from keepsight.parts.halves import Halves
 from keepsight.parts.kernel_filter import KernelFilter
 from keepsight.parts.linear_filter import LinearFilter
 from keepsight.parts.occlusion import OcclusionTest
+from keepsight.parts.outline import Outline
 from keepsight.parts.scale_filter import ScaleFilter
 from keepsight.parts.svm import BudgetedSvm
 from tests.shots import background, shot
@@ -81,3 +83,33 @@ def test_the_svm_keeps_its_budget_and_what_it_learned_first():
         svm.learn(random.normal(size=(6, 40)) / 4 + 2 * labels[:, None] * axes[batch // 20], labels)
         assert svm.size <= 24
     assert all(sign * (svm.weights @ (2 * sign * axes[k]) + svm.bias) > 0 for sign in (1, -1) for k in range(3))
+
+
+@pytest.mark.parametrize(("gain", "black"), [(1, 0), (0.7, 20)])
+def test_a_grip_closes_on_a_shift_under_a_pixel_whatever_the_exposure(gain, black):
+    moved = TARGET.at(160.6, 119.7)
+    grip, frame = Grip.take(view(TARGET), TARGET), native.Frame(gain * shot(moved.box).astype(np.float32) + black)
+    for _ in range(20):
+        grip = grip.followed(frame)
+    assert grip.region[:2] == pytest.approx(moved[:2], abs=0.1)
+
+
+def test_a_grip_on_a_blank_picture_stays_put():
+    blank = native.Frame(np.full((240, 320), 90, np.uint8))
+    assert Grip.take(blank, TARGET).followed(view(TARGET)).region[:2] == pytest.approx(TARGET[:2], abs=1e-3)
+
+
+def test_the_outline_moves_only_the_edge_that_moved_and_only_of_a_target_that_has_changed():
+    def block(right):
+        frame = np.full((240, 320, 3), 100, np.uint8)
+        frame[84:156, 130:right] = 30, 40, 200
+        return native.Frame(frame)
+
+    outline = Outline(DEFAULT, LinearFilter(DEFAULT, block(190), TARGET).colours, block(190), TARGET)
+    assert outline.margins(Margins(), outline.glance(block(190), TARGET), 0.1, 1) == Margins()
+    for right, moved in ((208, 0.3), (175, -0.25)):
+        glance, margins = outline.glance(block(right), TARGET), Margins()
+        assert outline.margins(margins, glance, 0.95, 1) == Margins()
+        for _ in range(5):
+            margins = outline.margins(margins, glance, 0.1, 1)
+        assert margins == pytest.approx(Margins(right=moved), abs=0.07)

@@ -35,12 +35,11 @@ class ColourModel:
         """The target's width and height are in blocks."""
         self.config, self.width, self.height = config, width, height
         self.target, self.surroundings = aligned_zeros((_BINS,)), aligned_zeros((_BINS,))
+        self.table = self.target, self.surroundings, config.colour_doubt, config.colour_unseen
+        """What the kernels need to find a colour's likelihood."""
 
     def sum_likelihood(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats) -> None:
-        config = self.config
-        native.sum_likelihood(
-            codes, visible, self.target, self.surroundings, config.colour_doubt, config.colour_unseen, sums
-        )
+        native.sum_likelihood(codes, visible, *self.table, sums)
 
     def view(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats, x: float, y: float) -> ColourView:
         inside = native.box_mean(sums, x, y, self.width, self.height)

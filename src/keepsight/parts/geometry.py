@@ -8,6 +8,16 @@ from keepsight.result import Box
 
 _NOISE = 0.015
 _STEADIEST = 0.15
+_THINNEST = 0.25
+
+
+class Margins(NamedTuple):
+    """How far a box's edges are moved outwards, as shares of its width or height."""
+
+    left: float = 0.0
+    right: float = 0.0
+    top: float = 0.0
+    bottom: float = 0.0
 
 
 class Target(NamedTuple):
@@ -41,14 +51,22 @@ class Target(NamedTuple):
     def scaled(self, across: float, down: float) -> "Target":
         return Target(self.x, self.y, self.width * across, self.height * down)
 
+    def outlined(self, margins: Margins, keep_shape: bool) -> "Target":
+        left, right, top, bottom = margins
+        across, down = max(1 + left + right, _THINNEST), max(1 + top + bottom, _THINNEST)
+        if keep_shape:
+            across = down = math.sqrt(across * down)
+        x, y = self.x + (right - left) / 2 * self.width, self.y + (bottom - top) / 2 * self.height
+        return Target(x, y, across * self.width, down * self.height)
+
     def distance_to(self, other: "Target") -> float:
         """Between centres, in units of this target's size."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.size
 
 
-def steadying(change: float) -> float:
-    """The share to apply of a change given in target sizes: tiny ones are mostly noise, so they are averaged."""
-    return min(1.0, max(_STEADIEST, abs(change) / _NOISE))
+def steadying(change: float, noise: float = _NOISE) -> float:
+    """The share to apply of a change, by default in target sizes: tiny ones are mostly noise, so they are averaged."""
+    return min(1.0, max(_STEADIEST, abs(change) / noise))
 
 
 def grid_shape(target: Target, cells: int, fewest: int) -> tuple[int, int]:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from keepsight.config import Config
 from keepsight.parts import Lesson
 from keepsight.parts.geometry import Target
+from keepsight.parts.outline import Glance
 from keepsight.parts.sighting import Sighting
 
 _HIGHEST_USUAL_PEAK = 0.55  # a still scene raises the peak to nearly 1, which no later motion could match
 _TYPICAL_PEAK = 0.25
 _BLANK_PEAK = 0.02
 _TYPICAL_CONTRAST = 0.7
+_TYPICAL_CHANGE = 0.15
 _HOPELESS = -12.0
 _APART = 0.7  # in sizes
 
@@ -22,6 +24,7 @@ class Verdict(NamedTuple):
     """The logarithm of the odds that this is the target."""
     occlusion: float
     is_lookalike: bool = False
+    glance: Glance | None = None
 
     @property
     def target(self) -> Target:
@@ -35,14 +38,21 @@ def _log(value: float) -> float:
 class Judge:
     """A logistic model of a few signs, some of them measured against what is usual for this target."""
 
-    def __init__(self, config: Config, first: Sighting) -> None:
+    def __init__(self, config: Config, first: Sighting, glance: Glance | None) -> None:
         self.config = config
         self.usual_peak = self.usual_recall = min(first.peak, config.first_peak)
         self.usual_colour = first.colour.inside if first.colour else 0.0
         self.usual_occlusion = 0.2
+        self.usual_strength, self.usual_isolation = (glance.strength, glance.isolation) if glance else (0.0, 0.0)
 
     def assess(
-        self, sighting: Sighting, occlusion: float, expected: Target | None, is_new: bool, is_lookalike: bool
+        self,
+        sighting: Sighting,
+        occlusion: float,
+        glance: Glance | None,
+        expected: Target | None,
+        is_new: bool,
+        is_lookalike: bool,
     ) -> Verdict:
         """`expected` is where the target was heading. A sighting that `is_new`, not followed, needs its colours."""
         if sighting.peak < _BLANK_PEAK:
@@ -65,7 +75,10 @@ class Judge:
             )
             if is_new:
                 odds -= config.stranger_cost * max(0.0, _log(self.usual_colour) - _log(colour.inside))
-        return Verdict(sighting, odds, occlusion, is_lookalike)
+        if glance:
+            odds += config.isolation_odds * (glance.isolation - self.usual_isolation)
+            odds -= config.strength_odds * (abs(glance.strength - self.usual_strength) - _TYPICAL_CHANGE)
+        return Verdict(sighting, odds, occlusion, is_lookalike, glance)
 
     def doubts(self, verdict: Verdict) -> bool:
         return verdict.odds < self.config.search_odds or verdict.occlusion >= self.config.occlusion_limit
@@ -102,5 +115,8 @@ class Judge:
             self.usual_occlusion += rate * (verdict.occlusion - self.usual_occlusion)
             if sighting.colour:
                 self.usual_colour += rate * (sighting.colour.inside - self.usual_colour)
+            if verdict.glance:
+                self.usual_strength += rate * (verdict.glance.strength - self.usual_strength)
+                self.usual_isolation += rate * (verdict.glance.isolation - self.usual_isolation)
 
         return learn

@@ -1,4 +1,4 @@
-"""A background-aware linear filter over a wide window, with colour evidence added to its response.
+"""A background-aware linear filter over a wide window, with colour evidence as a channel and in its response.
 
 The filter is confined to the target, so every shift in the window is a real negative example (Galoogahi et al. 2017).
 It is fitted to the running mean and variance of its samples, so it leans on what stays the same; see ext/admm.pyx.
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from keepsight.config import Config
 from keepsight.kernels import fft, native
-from keepsight.kernels.workspace import Floats, aligned_zeros, scratch, work
+from keepsight.kernels.workspace import Floats, Spectrum, aligned_zeros, scratch, work
 from keepsight.parts import Lesson, windows
 from keepsight.parts.colour import ColourModel, ColourView, Edges
 from keepsight.parts.features import colour_name_table
@@ -45,22 +45,22 @@ class LinearFilter:
         features = scratch("features", (FEATURES, grid, grid))
         codes = self._describe(frame, target, features)
         self.projection = fit_projection(config, features)
-        stack = fft.transform(len(self.projection), grid, grid)
-        self._describe(frame, target, stack.signal)
-        shape = stack.spectrum.shape
-        self.mean, self.filter, self.multiplier, self.memory = (aligned_zeros(shape, np.complex64) for _ in range(4))
-        self.variance = aligned_zeros(shape)
-        self.mean[...] = self.first = stack.forward().copy()
-        for _ in range(_FIRST_ROUNDS):
-            self._refit()
-        self.memory[...] = self.filter
-        self.unfitted = 0.0
-
+        self.channels = len(self.projection) + 1
         self.colours = ColourModel(config, self.columns * self.blocks, self.rows * self.blocks)
         middle = len(codes) / 2
         self.colours.learn(ColourView(codes, self._visible(frame, target), middle, middle), 1.0, 1.0)
         self.colour_box = max(1, round(0.4 * self.colours.width)), max(1, round(0.4 * self.colours.height))
         """Half the width and height over which a shift's likelihood is averaged."""
+
+        self.first = self._sample(frame, target)[0]
+        shape = self.first.shape
+        self.mean, self.filter, self.multiplier, self.memory = (aligned_zeros(shape, np.complex64) for _ in range(4))
+        self.variance = aligned_zeros(shape)
+        self.mean[...] = self.first
+        for _ in range(_FIRST_ROUNDS):
+            self._refit()
+        self.memory[...] = self.filter
+        self.unfitted = 0.0
         self.bias = 0.0, 0.0
         seen = self.locate(frame, target).target
         if target.distance_to(seen) < _LARGEST_BIAS:
@@ -69,13 +69,10 @@ class LinearFilter:
     def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
         """With `stay`, the target is taken to be where it is looked for."""
         config, grid = self.config, self.config.grid
-        stack, single = fft.transform(len(self.projection), grid, grid), fft.transform(1, grid, grid)
+        single = fft.transform(1, grid, grid)
         if not stay:
             around = self._snapped(around)
-        codes = self._describe(frame, around, stack.signal)
-        sample = stack.forward().copy()
-        visible, sums = self._visible(frame, around), scratch("likelihood", (len(codes) + 1, len(codes) + 1))
-        self.colours.sum_likelihood(codes, visible, sums)
+        sample, codes, visible, sums = self._sample(frame, around)
 
         own = scratch("response", self.label.shape, np.complex64)
         native.cross_power(self.filter, sample, own)
@@ -122,7 +119,7 @@ class LinearFilter:
 
     def _refit(self) -> None:
         """One round of ADMM, from where the last one stopped."""
-        config, stack = self.config, fft.transform(len(self.projection), self.config.grid, self.config.grid)
+        config, stack = self.config, fft.transform(self.channels, self.config.grid, self.config.grid)
         native.fit_moments(
             self.mean,
             self.variance,
@@ -153,6 +150,15 @@ class LinearFilter:
         down, across = ((config.support * side / 2 + 0.5 - distance).clip(0, 1) for side in (self.rows, self.columns))
         support: NDArray[np.float64] = np.outer(down, across) / (1 + config.ridge / config.admm_penalty)
         return (support / config.grid**2).astype(np.float32)  # which also normalises the inverse transform
+
+    def _sample(self, frame: native.Frame, around: Target) -> tuple[Spectrum, NDArray[np.uint16], Edges, Floats]:
+        """The window's spectrum, its colours, the part of it in the frame, and the integral image of its likelihood."""
+        config, stack = self.config, fft.transform(self.channels, self.config.grid, self.config.grid)
+        codes, visible = self._describe(frame, around, stack.signal[:-1]), self._visible(frame, around)
+        sums = scratch("likelihood", (len(codes) + 1, len(codes) + 1))
+        self.colours.sum_likelihood(codes, visible, sums)
+        native.likelihood_plane(sums, self.taper, config.likelihood_gain, config.likelihood_floor, stack.signal[-1])
+        return stack.forward().copy(), codes, visible, sums
 
     def _describe(self, frame: native.Frame, around: Target, out: Floats) -> NDArray[np.uint16]:
         config, grid = self.config, self.config.grid

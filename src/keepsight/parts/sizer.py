@@ -15,7 +15,7 @@ _LONGEST_SIDE = 1.2  # in frames
 
 
 class Sizer:
-    """Size is measured every `scale_interval` frames, and shape halfway between."""
+    """Size is measured every `scale_interval` frames, and shape every `aspect_interval`, in frames between those."""
 
     def __init__(self, config: Config, frame: native.Frame, target: Target) -> None:
         self.config = config
@@ -26,17 +26,17 @@ class Sizer:
 
     def measure(self, frame: native.Frame, target: Target, turn: int, attention: float) -> tuple[Target, list[Lesson]]:
         """The target at its new size. With no `attention` the scene is still, and there is nothing to learn."""
-        config, phase, rate = self.config, turn % self.config.scale_interval, self.config.scale_rate * attention
+        config, rate = self.config, self.config.scale_rate * attention
         lessons: list[Lesson] = []
         growth = stretch = 0.0
-        if phase == 0:
+        if turn % config.scale_interval == 0:
             trend = 0
             if self.halves:
                 trend, lessons = self.halves.measure(frame, target, config.learning_rate * attention)
             sizing = self.sizes.measure(frame, target, trend)
             growth = config.scale_gain * sizing.level * math.log(config.scale_step)
             lessons.append(self.sizes.study(sizing, rate))
-        if self.shapes and phase == config.scale_interval // 2:
+        if self.shapes and (turn - config.scale_interval // 2) % config.aspect_interval == 0:
             sizing = self.shapes.measure(frame, target)
             stretch = config.aspect_gain * sizing.level * math.log(config.scale_step)
             lessons.append(self.shapes.study(sizing, rate))
