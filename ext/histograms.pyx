@@ -109,7 +109,7 @@ def sum_likelihood(
 
 
 def likelihood_plane(const float[:, ::1] sums, const float[:, ::1] window, float gain, float floor, float[:, ::1] out):
-    """out = gain · p / (|p| + floor), where p = window · (each cell's mean likelihood - their mean under the window)."""
+    """out = gain · p / (|p| + floor), where p = window · (each cell's likelihood - their mean under the window)."""
     cdef Py_ssize_t rows = out.shape[0], columns = out.shape[1], n = rows * columns, y, x
     cdef Py_ssize_t blocks = (sums.shape[0] - 1) // max(rows, 1)
     cdef float[MAX_BLOCKS + 1] band

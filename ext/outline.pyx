@@ -2,7 +2,7 @@
 
 from libc.math cimport expf
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 cdef enum:
     MAX_OUTLINE = 64
