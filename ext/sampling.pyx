@@ -12,6 +12,7 @@ cdef enum:
     CACHE_LINE = 64
     ROWS_AHEAD = 3
     SPARSE_STEP = 10
+    HUGE_STEP = 40
     MAX_PATCH = 512
     MAX_TAPS = 4
 
@@ -107,16 +108,25 @@ cdef void plan_axis(
 
 
 cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
-    """Each sample mixes the rows at its footprint's two ends, so it costs one new row: long rows are slow to fetch."""
-    cdef double step = extent / count, first = centre - extent / 2, last = size - 1, upper, lower = floor(first)
+    """Each sample shares the rows at its footprint's two ends with its neighbours: long rows are slow to fetch.
+
+    A very high footprint gets its middle row too.
+    """
+    cdef double step = extent / count, first = centre - extent / 2, last = size - 1
+    cdef double upper, middle, lower = floor(first), wanted
+    cdef float inner = 0.5 if step >= HUGE_STEP else 0
+    cdef int bottom = 2 if inner else 1
     cdef Py_ssize_t i
-    axis.taps = 2
+    axis.taps = bottom + 1
     for i in range(count):
-        upper, lower = lower, floor(first + (i + 1) * step)
+        wanted = first + (i + 0.5) * step - 0.5
+        upper, middle, lower = lower, floor(wanted), floor(first + (i + 1) * step)
         axis.offsets[0][i] = <Py_ssize_t>min(last, max(0.0, upper))
-        axis.offsets[1][i] = <Py_ssize_t>min(last, max(0.0, lower))
-        axis.weights[1][i] = <float>((first + (i + 0.5) * step - 0.5 - upper) / (lower - upper))
-        axis.weights[0][i] = 1 - axis.weights[1][i]
+        axis.offsets[1][i] = <Py_ssize_t>min(last, max(0.0, middle))
+        axis.offsets[bottom][i] = <Py_ssize_t>min(last, max(0.0, lower))
+        axis.weights[1][i] = inner
+        axis.weights[bottom][i] = <float>((wanted - upper - inner * (middle - upper)) / (lower - upper))
+        axis.weights[0][i] = 1 - inner - axis.weights[bottom][i]
 
 
 cdef inline void add_channel(

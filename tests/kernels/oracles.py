@@ -25,8 +25,10 @@ def resampling_matrix(centre, extent, count, size):
 def shared_rows_matrix(centre, extent, count, size):
     edges = centre + np.linspace(-extent / 2, extent / 2, count + 1)
     rows, matrix = np.floor(edges), np.zeros((count, size))
-    lower = ((edges[:-1] + edges[1:]) / 2 - 0.5 - rows[:-1]) / np.diff(rows)
-    for taken, weights in ((rows[:-1], 1 - lower), (rows[1:], lower)):
+    wanted, inner = (edges[:-1] + edges[1:]) / 2 - 0.5, 0.5 * (extent / count >= 40)
+    middle = np.floor(wanted)
+    lower = (wanted - inner * middle - (1 - inner) * rows[:-1]) / np.diff(rows)
+    for taken, weights in ((rows[:-1], 1 - inner - lower), (middle, inner), (rows[1:], lower)):
         np.add.at(matrix, (np.arange(count), taken.clip(0, size - 1).astype(int)), weights)
     return matrix
 

@@ -42,12 +42,14 @@ def test_any_frame_is_sampled_as_the_oracle_does(native, size, dtype, layout, rg
     assert_allclose(out, (oracles.sample(bgr, *box, out.shape) - 10) / 2, atol=2e-3)
 
 
-@pytest.mark.parametrize("step", [0.3, 1, 2, 3.7, 6, 16])
+@pytest.mark.parametrize("step", [0.3, 1, 2, 3.7, 6, 16, 45.3])
 def test_a_ramp_is_read_at_the_exact_position_at_any_step(native, step):
     ramp = np.tile(np.arange(400, dtype=np.float32) + 0.5, (4, 1))
-    out = np.empty((1, 1, 8), np.float32)
-    native.sample(native.Frame(ramp), 200.37, 2, 8 * step, 1, out)
-    assert_allclose(out[0, 0], 200.37 + (np.arange(8) - 3.5) * step, atol=1e-3)
+    across, down = np.empty((1, 1, 8), np.float32), np.empty((1, 8, 1), np.float32)
+    native.sample(native.Frame(ramp), 200.37, 2, 8 * step, 1, across)
+    native.sample(native.Frame(ramp.T), 2, 200.37, 1, 8 * step, down)
+    for out in (across, down):
+        assert_allclose(out.ravel(), 200.37 + (np.arange(8) - 3.5) * step, atol=1e-3)
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
