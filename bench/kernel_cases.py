@@ -95,6 +95,7 @@ def cases(native):
     sums, edges, histogram = floats(65, 65), (0, 64, 0, 64), floats(4096)
     case("blend_histogram", histogram, codes, edges, (12, 52, 12, 52), (24, 40, 24, 40), 0.1, scattered=1344)
     case("sum_likelihood", codes, edges, histogram, floats(4096), 2, 1e-5, sums, operations=12 * 4096, scattered=4096)
+    case("colour_presence", floats(4096), histogram, floats(4096), 2, 1e-5, operations=9 * 4096)
     case("likelihood_plane", sums, window, 2, 1, floats(32, 32), operations=10 * 1024)
     case("box_mean", sums, 32, 32, 16, 16, scattered=16)
     case("fuse_response", floats(1, 32, 32), sums, 6, 6, 0.4, window, floats(1, 32, 32), scattered=2048)

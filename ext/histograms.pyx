@@ -75,6 +75,21 @@ cdef inline void tabulate_likelihood(
         out[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
 
 
+def colour_presence(
+    const float[::1] histogram, const float[::1] target, const float[::1] surroundings, float doubt, float unseen,
+):
+    """Σ min(histogram, own) / Σ own, where own = target · likelihood: how much of its telling colours is there."""
+    cdef float[COLOUR_BINS] own, common
+    cdef Py_ssize_t i
+    expect_histograms(target, surroundings, unseen)
+    expect(histogram.shape[0] == COLOUR_BINS, "4096 bins")
+    tabulate_likelihood(&target[0], &surroundings[0], doubt, unseen, own)
+    for i in range(COLOUR_BINS):
+        own[i] *= target[i]
+        common[i] = histogram[i] if histogram[i] < own[i] else own[i]
+    return total_of(common, COLOUR_BINS) / (total_of(own, COLOUR_BINS) + unseen)
+
+
 def sum_likelihood(
     const uint16_t[:, ::1] codes, Edges visible, const float[::1] target, const float[::1] surroundings, float doubt,
     float unseen, float[:, ::1] sums,

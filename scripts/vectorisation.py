@@ -13,7 +13,8 @@ from pathlib import Path
 # The Lasso and k-means spend theirs in vectors.pyx.
 HOT_LOOPS = {
     "admm.pyx": {"blend_channel": 1, "weigh_channel": 1, "correct_channel": 1},
-    "histograms.pyx": {"blend_histogram": 1, "tabulate_likelihood": 1, "likelihood_plane": 1, "add_contrast": 1},
+    "histograms.pyx": {"blend_histogram": 1, "tabulate_likelihood": 1, "likelihood_plane": 1,
+                       "colour_presence": 1, "add_contrast": 1},
     "projection.pyx": {"centre_and_taper": 1},
     "colour_names.pyx": {"add_levels": 1, "add_names": 1},
     "correlation.pyx": {"apply_window": 1, "add_conjugate_product": 1, "gaussian_kernel": 1, "blend_product": 1},

@@ -40,6 +40,13 @@ def test_sum_likelihood(native, visible):
     assert_allclose(sums, integral(likelihood[BINS] * mask(visible)), atol=1e-3)
 
 
+def test_colour_presence(native, random):
+    histogram, target, around = floats(random.dirichlet(np.full(4096, 0.1), 3))
+    own = target * (target + 1e-5) / (target + 1e-5 + 2 * (around + 1e-5))
+    expected = np.minimum(histogram, own).sum() / own.sum()
+    assert native.colour_presence(histogram, target, around, 2, 1e-5) == pytest.approx(expected, 1e-3)
+
+
 @pytest.mark.parametrize("blocks", [1, 2])
 def test_likelihood_plane(native, random, blocks):
     image, window = random.uniform(size=(9 * blocks, 12 * blocks)), floats(random.uniform(size=(9, 12)))

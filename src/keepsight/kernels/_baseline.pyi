@@ -71,6 +71,7 @@ def blend_histogram(
     hole: tuple[float, float, float, float],
     rate: float,
 ) -> None: ...
+def colour_presence(histogram: Floats, target: Floats, surroundings: Floats, doubt: float, unseen: float) -> float: ...
 def sum_likelihood(
     codes: NDArray[np.uint16],
     visible: tuple[float, float, float, float],

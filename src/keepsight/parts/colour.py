@@ -14,6 +14,7 @@ Edges = tuple[float, float, float, float]
 """Left, right, top, bottom."""
 
 _BINS = 4096
+_INSIDE = 0.9  # of the box
 _NOWHERE = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -28,6 +29,8 @@ class ColourView(NamedTuple):
     """The mean likelihood in the box."""
     outside: float = 0.0
     """The same, in a rim half a box wide."""
+    presence: float = 0.0
+    """The share of the colours that tell the target from its surroundings which the box has."""
 
 
 class ColourModel:
@@ -44,7 +47,11 @@ class ColourModel:
     def view(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats, x: float, y: float) -> ColourView:
         inside = native.box_mean(sums, x, y, self.width, self.height)
         around = native.box_mean(sums, x, y, 2 * self.width, 2 * self.height)
-        return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3)
+        histogram = scratch("histogram", (_BINS,))
+        histogram.fill(0)
+        native.blend_histogram(histogram, codes, visible, self._box(x, y, _INSIDE), _NOWHERE, 1.0)
+        presence = native.colour_presence(histogram, *self.table)
+        return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3, presence)
 
     def add_contrast(self, image: Floats, scores: Floats) -> None:
         """Raise the score of each window of the image by how much more of the target's colours it has than its rim."""
@@ -57,11 +64,11 @@ class ColourModel:
 
     def learn(self, view: ColourView, target_rate: float, surroundings_rate: float) -> None:
         codes, visible, x, y = view[:4]
+        core, hole = self._box(x, y, self.config.colour_core), self._box(x, y, 1.1)
+        ring = self._box(x, y, 1.0, self.config.colour_ring * math.sqrt(self.width * self.height))
+        native.blend_histogram(self.target, codes, visible, core, _NOWHERE, target_rate)
+        native.blend_histogram(self.surroundings, codes, visible, ring, hole, surroundings_rate)
 
-        def box(scale: float, margin: float = 0.0) -> Edges:
-            across, down = scale * self.width / 2 + margin, scale * self.height / 2 + margin
-            return x - across, x + across, y - down, y + down
-
-        ring = box(1.0, self.config.colour_ring * math.sqrt(self.width * self.height))
-        native.blend_histogram(self.target, codes, visible, box(self.config.colour_core), _NOWHERE, target_rate)
-        native.blend_histogram(self.surroundings, codes, visible, ring, box(1.1), surroundings_rate)
+    def _box(self, x: float, y: float, scale: float, margin: float = 0.0) -> Edges:
+        across, down = scale * self.width / 2 + margin, scale * self.height / 2 + margin
+        return x - across, x + across, y - down, y + down

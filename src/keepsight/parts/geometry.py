@@ -59,6 +59,11 @@ class Target(NamedTuple):
         x, y = self.x + (right - left) / 2 * self.width, self.y + (bottom - top) / 2 * self.height
         return Target(x, y, across * self.width, down * self.height)
 
+    def share_outside(self, frame: native.Frame) -> float:
+        x, y, width, height = self.box
+        across, down = min(x + width, frame.width) - max(x, 0.0), min(y + height, frame.height) - max(y, 0.0)
+        return 1 - max(across, 0.0) * max(down, 0.0) / (width * height)
+
     def distance_to(self, other: "Target") -> float:
         """Between centres, in units of this target's size."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.size

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keepsight.config import Config
 from keepsight.parts import Lesson
+from keepsight.parts.colour import ColourView
 from keepsight.parts.geometry import Target
 from keepsight.parts.outline import Glance
 from keepsight.parts.sighting import Sighting
@@ -14,6 +15,10 @@ _TYPICAL_PEAK = 0.25
 _BLANK_PEAK = 0.02
 _TYPICAL_CONTRAST = 0.7
 _TYPICAL_CHANGE = 0.15
+_LEAVING = 0.1  # the share of a box past the frame's edge at which `border_cost` counts in full
+_TOLERATED_FADING = 0.65
+_UNLIKE = 0.35  # a share of occluded patches
+_FAIR_TO_SURE_RECALL = (0.3, 0.5)
 _HOPELESS = -12.0
 _APART = 0.7  # in sizes
 
@@ -35,6 +40,12 @@ def _log(value: float) -> float:
     return math.log(max(value, 0.0) + 0.05)
 
 
+def _likeness(sighting: Sighting, occlusion: float) -> float:
+    """From 0 to 1: how surely the shape is the target's. Flat patches match anywhere, so the filter must agree."""
+    low, high = _FAIR_TO_SURE_RECALL
+    return max(0.0, 1 - occlusion / _UNLIKE) * min(max((sighting.recall - low) / (high - low), 0.0), 1.0)
+
+
 class Judge:
     """A logistic model of a few signs, some of them measured against what is usual for this target."""
 
@@ -42,6 +53,7 @@ class Judge:
         self.config = config
         self.usual_peak = self.usual_recall = min(first.peak, config.first_peak)
         self.usual_colour = first.colour.inside if first.colour else 0.0
+        self.usual_presence = first.colour.presence if first.colour else 0.0
         self.usual_occlusion = 0.2
         self.usual_strength, self.usual_isolation = (glance.strength, glance.isolation) if glance else (0.0, 0.0)
 
@@ -74,11 +86,19 @@ class Judge:
                 - config.rivalry_odds * (sighting.rivalry - 0.5)
             )
             if is_new:
-                odds -= config.stranger_cost * max(0.0, _log(self.usual_colour) - _log(colour.inside))
+                # If the shape is right, it is the light that has changed.
+                odds -= self._strangeness(colour, is_proposal=not expected) * (1 - _likeness(sighting, occlusion))
         if glance:
             odds += config.isolation_odds * (glance.isolation - self.usual_isolation)
             odds -= config.strength_odds * (abs(glance.strength - self.usual_strength) - _TYPICAL_CHANGE)
+            odds -= config.border_cost * min(1.0, glance.outside / _LEAVING)
         return Verdict(sighting, odds, occlusion, is_lookalike, glance)
+
+    def _strangeness(self, colour: ColourView, is_proposal: bool) -> float:
+        """Colours never seen before are fairly likely, so it is those that are missing that give a stranger away."""
+        weak = _log(self.usual_colour) - _log(colour.inside)
+        missing = _log(self.usual_presence) - _log(colour.presence) - _TOLERATED_FADING if is_proposal else 0.0
+        return self.config.stranger_cost * max(weak, 0.0) + self.config.absence_cost * min(max(missing, 0.0), 1.0)
 
     def doubts(self, verdict: Verdict) -> bool:
         return verdict.odds < self.config.search_odds or verdict.occlusion >= self.config.occlusion_limit
@@ -87,7 +107,8 @@ class Judge:
         """A rival must be the more convincing the further away it is, and the sooner after the target was seen."""
         config = self.config
         odds = rival.odds - config.rescale_cost * (rival.target.width != last.width)
-        odds -= config.jump_cost * math.log1p(last.distance_to(rival.target) / (1 + config.jump_ease * frames_lost))
+        distance = math.log1p(last.distance_to(rival.target) / (1 + config.jump_ease * frames_lost))
+        odds -= config.jump_cost * distance * (1 - config.jump_discount * _likeness(rival.sighting, rival.occlusion))
         halves_occlusion = config.halving and rival.occlusion < holder.occlusion / 2  # §2.2
         return odds > config.jump_odds and (halves_occlusion or odds > holder.odds + config.jump_margin)
 
@@ -115,6 +136,7 @@ class Judge:
             self.usual_occlusion += rate * (verdict.occlusion - self.usual_occlusion)
             if sighting.colour:
                 self.usual_colour += rate * (sighting.colour.inside - self.usual_colour)
+                self.usual_presence += rate * (sighting.colour.presence - self.usual_presence)
             if verdict.glance:
                 self.usual_strength += rate * (verdict.glance.strength - self.usual_strength)
                 self.usual_isolation += rate * (verdict.glance.isolation - self.usual_isolation)

@@ -29,6 +29,8 @@ class Glance(NamedTuple):
     """The logarithm of the barrier between its core and the picture's border."""
     isolation: float
     """The same, less that of the rim just outside it."""
+    outside: float
+    """The share of the box that lies outside the frame."""
 
 
 class Outline:
@@ -46,7 +48,7 @@ class Outline:
         core = native.ring_mean(distances, 0, _CORE) + _FAINT
         rim = native.ring_mean(distances, _RIM_START, _RIM_END) + _FAINT
         native.edge_profiles(distances, self.config.edge_ceiling * core, codes, *self.colours.table, _EDGE, profiles)
-        return Glance(profiles, math.log(core), math.log(core / rim))
+        return Glance(profiles, math.log(core), math.log(core / rim), target.share_outside(frame))
 
     def margins(self, old: Margins, glance: Glance, recall: float, attention: float) -> Margins:
         """The better the long-term filter recalls the target, the more rigid that is, and the less the box is moved."""
