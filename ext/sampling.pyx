@@ -55,6 +55,8 @@ cdef class Frame:
 
     cdef Py_buffer buffer
     cdef Pixels pixels
+    cdef object array
+    cdef bint rgb
     cdef readonly Py_ssize_t height, width, planes
 
     def __cinit__(self, array, bint rgb=False, double black=0, double gain=1):
@@ -68,7 +70,7 @@ cdef class Frame:
         self.planes = p.planes = 3 if self.buffer.ndim == 3 and self.buffer.shape[2] >= 3 else 1
         p.start = p.lowest = p.highest = <const char*>self.buffer.buf
         p.row_stride, p.column_stride = self.buffer.strides[0], self.buffer.strides[1]
-        p.black, p.gain = black, gain
+        self.array, self.rgb, p.black, p.gain = array, rgb, black, gain
         if p.planes == 3:
             channel_stride = self.buffer.strides[2]
         for axis in range(3):
@@ -83,6 +85,9 @@ cdef class Frame:
 
     def __dealloc__(self):
         PyBuffer_Release(&self.buffer)
+
+    def brightened(self, double gain):
+        return Frame(self.array, self.rgb, self.pixels.black, self.pixels.gain * gain)
 
 
 cdef void plan_axis(

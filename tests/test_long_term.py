@@ -123,7 +123,7 @@ def test_frozen_frames_are_survived(preset):
     assert all(map(holds, follow(keepsight.Tracker(preset), map(frames.get, boxes), boxes[0]), boxes[1:]))
 
 
-@pytest.mark.parametrize("gain", [0.35, 1.9])
+@pytest.mark.parametrize("gain", [0.25, 0.5, 1.9])
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_sudden_change_of_exposure_is_survived(preset, gain):
     boxes = stroll(70)

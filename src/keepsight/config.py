@@ -31,7 +31,7 @@ class Config(Settings):
     squareness: float = within(0.94, 0, 1)  # 0: the window has the target's shape; 1: it is square
     taper: float = within(1.1, 0, 4)  # the power of the Hann window
     hog_noise: float = within(0.0019, 1e-9, 1)  # gradient energy under this is not amplified
-    hog_channels: int = within(13, 1, 17)
+    hog_channels: int = within(9, 1, 17)
     colour_channels: int = within(3, 1, 12)
     colour_gain: float = within(0.35, 0.01, 10)  # of the colour channels against HOG's
     whitening: float = within(0.71, 0, 1.5)  # 1 gives all channels about the same spread
@@ -69,7 +69,7 @@ class Config(Settings):
     update_limit: float = within(1.0, 0, 1)  # O_update, likewise: under this, the dictionary and SVM learn
 
     # The verdict: the logarithm of the odds that a sighting is the target. `ok` means that these are above 0.
-    base_odds: float = within(2.0, -50, 50)
+    base_odds: float = within(2.2, -50, 50)
     peak_odds: float = within(3.0, -20, 20)  # for a high peak
     peak_drop_odds: float = within(2.0, -20, 20)  # for one as high as usual
     recall_odds: float = within(0.58, -20, 20)  # for the long-term filter agreeing
@@ -89,14 +89,14 @@ class Config(Settings):
 
     # What the odds decide
     found_odds: float = within(0.38, 0, 50)  # over these, a lost target is ok again
-    follow_odds: float = within(-4.3, -50, 50)  # over these, the box moves to the sighting
-    refollow_odds: float = within(-5.0, -50, 50)  # the same, while lost
-    learn_odds: float = within(-1.7, -50, 50)  # over these, the filters learn
+    follow_odds: float = within(-4.1, -50, 50)  # over these, the box moves to the sighting
+    refollow_odds: float = within(-4.8, -50, 50)  # the same, while lost
+    learn_odds: float = within(-1.5, -50, 50)  # over these, the filters learn
     learn_span: float = within(2.4, 0.01, 50)  # and this much higher, at their full rates
     wariness: float = within(0.56, 0, 20)  # raises `learn_odds` with the time lost
     occlusion_gate: float = within(1.5, 0, 20)  # how much unusual occlusion slows learning
-    trust_odds: float = within(0.0, -50, 50)  # over these, the dictionary and SVM learn
-    search_odds: float = within(-0.54, -50, 50)  # under these, re-detect
+    trust_odds: float = within(0.2, -50, 50)  # over these, the dictionary and SVM learn
+    search_odds: float = within(-0.34, -50, 50)  # under these, re-detect
     patience: int = within(30, 0, 1_000_000)  # frames for which a hidden target is "occluded", not "lost"
 
     # Re-detecting
@@ -110,12 +110,14 @@ class Config(Settings):
     search_colour: float = within(2.0, 0, 100)  # the weight of colour evidence in the SVM's score
     scout_interval: int = within(16, 0, 1000)  # frames between looks for look-alikes nearby; 0 is never
     lookalike_cost: float = within(12.0, 0, 50)  # against a sighting where one was last seen
+    relighting: bool = one_of(True, False)  # in doubt, try undoing a sudden change of brightness
     halving: bool = one_of(False, True)  # §2.2: a proposal with under half the occlusion needs no margin
-    jump_odds: float = within(1.4, -50, 50)  # that a proposal needs
+    jump_odds: float = within(1.6, -50, 50)  # that a proposal needs
     jump_margin: float = within(1.4, -50, 50)  # by which it must beat the sighting
     jump_cost: float = within(1.3, 0, 20)  # of its distance
     jump_discount: float = within(0.6, 0, 1)  # the share of that which is waived for a sure match
     jump_ease: float = within(0.11, 0, 10)  # how fast distance stops mattering while lost
+    resize_odds: float = within(0.0, -50, 50)  # over these, a proposal of another size is tried at the last size too
     rescale_cost: float = within(0.46, 0, 20)  # of another size
 
     # Scale
@@ -162,7 +164,6 @@ class Config(Settings):
 
 _FAST = Config(
     cell=2,
-    hog_channels=9,
     refit_after=0.14,
     patch_stride=6,
     atom_interval=12,
@@ -217,6 +218,7 @@ _PAPER = Config(
     search_reach=1.5,
     search_tiles=1,
     scout_interval=0,
+    relighting=False,
     halving=True,
     jump_odds=-0.54,
     jump_margin=0.36,
@@ -226,6 +228,7 @@ _PAPER = Config(
     usual_rate=0.017,
     atom_inertia=2.7,
     jump_ease=0.3,
+    resize_odds=50,
     rescale_cost=0.51,
     scale_levels=33,
     scale_step=1.02,

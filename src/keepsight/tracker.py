@@ -11,6 +11,7 @@ from keepsight.parts.detector import Detector
 from keepsight.parts.geometry import Target
 from keepsight.parts.judge import Judge, Verdict
 from keepsight.parts.kernel_filter import KernelFilter
+from keepsight.parts.light import Light, brightness
 from keepsight.parts.linear_filter import LinearFilter
 from keepsight.parts.occlusion import OcclusionTest
 from keepsight.parts.outline import Outline
@@ -20,6 +21,7 @@ from keepsight.parts.sizer import Sizer
 from keepsight.result import Box, Result
 
 _CORRECTION_RATE = 0.5
+_RELIGHT_INTERVAL = 8  # frames, while lost
 _FORGETTING = 0.98  # of a high peak, so that a target that changes in place is learned until it is matched again
 
 
@@ -44,25 +46,32 @@ class Tracker(BaseTracker):
         )
         first = locator.locate(frame, target)
         outline = Outline(config, locator.colours, frame, target) if locator.colours and config.outline else None
-        course = Course.starting(config, frame, target)
+        course, light = Course.starting(config, frame, target), Light(brightness(frame, target))
         parts = OcclusionTest(config, frame, target), Detector(config, frame, target), Sizer(config, frame, target)
         self._filter, self._outline, (self._occlusion, self._detector, self._sizer) = locator, outline, parts
         self._judge = Judge(config, first, outline.first if outline else None)
-        self._course, self._search, self._turn = course, Search(), 0
+        self._course, self._search, self._light, self._turn = course, Search(), light, 0
         self._last_learned = first.target, first.peak
 
     def _step(self, frame: native.Frame) -> Result:
-        config, judge, before, turn = self.config, self._judge, self._course, self._turn
+        config, judge, before, light, turn = self.config, self._judge, self._course, self._light, self._turn
 
+        given, frame = frame, light.applied(frame)
         expected = before.expected(config, frame)
         verdict = self._check_occlusion(frame, self._locate(frame, expected), expected, before.frames_lost > 0)
+        doubtful, jumped = before.frames_lost > 0 or judge.doubts(verdict), False
 
-        search, jumped = self._search.rested(), False
-        doubtful = before.frames_lost > 0 or judge.doubts(verdict)
+        may_relight = doubtful and config.relighting and before.frames_lost % _RELIGHT_INTERVAL == 0
+        if may_relight and (other := light.restored(frame, expected)):
+            rival = self._examine(relit := other.applied(given), expected)
+            if jumped := judge.prefers(rival, verdict, before.target, before.frames_lost):
+                verdict, frame, light = rival, relit, other
+
+        search = self._search.rested()
         # Now and then a held target's surroundings are searched too, to get to know its look-alikes.
-        if doubtful or (config.scout_interval and turn % config.scout_interval == 1):
+        if not jumped and (doubtful or (config.scout_interval and turn % config.scout_interval == 1)):
             proposal, search = self._redetect(frame, self._search if doubtful else search.avoiding(verdict.target))
-            rival = self._check_occlusion(frame, self._locate(frame, proposal), None, True)
+            rival = self._examine(frame, proposal)
             if jumped := judge.prefers(rival, verdict, before.target, before.frames_lost):
                 verdict = rival
             elif rival.is_lookalike or (not doubtful and judge.mistakable(rival, verdict)):
@@ -76,9 +85,10 @@ class Tracker(BaseTracker):
                 attention = 0.0
             course, lessons = self._scale(frame, course, verdict, attention)
             if attention:
+                light = light.noted(frame, course.target)
                 self._learn(frame, verdict, course.target, attention, lessons)
 
-        self._course, self._search, self._turn = course, search, turn + 1
+        self._course, self._search, self._light, self._turn = course, search, light, turn + 1
         lost, status = course.frames_lost, course.status(config, frame)
         box = course.target.outlined(course.margins, keep_shape=not config.aspect_gain).box
         return Result(not lost, box, course.confidence, verdict.occlusion, status, lost)
@@ -93,6 +103,13 @@ class Tracker(BaseTracker):
         occlusion = self._occlusion.measure(frame, sighting.target)
         glance = self._outline.glance(frame, sighting.target) if self._outline else None
         return self._judge.assess(sighting, occlusion, glance, expected, is_new, is_lookalike)
+
+    def _examine(self, frame: native.Frame, proposal: Target) -> Verdict:
+        """A likely proposal of a new size may be a part of the target at its old one, so that is examined too."""
+        verdict, last = self._check_occlusion(frame, self._locate(frame, proposal), None, True), self._course.target
+        if proposal.width == last.width or verdict.odds < self.config.resize_odds:
+            return verdict
+        return max(verdict, self._examine(frame, last.at(*verdict.target[:2])), key=lambda rival: rival.odds)
 
     def _redetect(self, frame: native.Frame, search: Search) -> tuple[Target, Search]:
         return search.propose(self.config, self._detector, self._filter.colours, frame, self._course)
@@ -124,7 +141,8 @@ class Tracker(BaseTracker):
 
     def _move(self, frame: native.Frame, box: Box) -> None:
         """The filters learn the new box firmly, or they would pull back to their own idea of it in the next frame."""
-        target = Target.of(box)
+        target, frame = Target.of(box), self._light.applied(frame)
+        light = self._light.noted(frame, target)
         sighting, course = self._filter.locate(frame, target, stay=True), Course.starting(self.config, frame, target)
         for lesson in [
             self._filter.study(sighting, _CORRECTION_RATE, 1.0),
@@ -134,4 +152,4 @@ class Tracker(BaseTracker):
             *([self._outline.study(frame, target)] if self._outline else []),
         ]:
             lesson()
-        self._course, self._search, self._last_learned = course, Search(), (target, sighting.peak)
+        self._course, self._search, self._light, self._last_learned = course, Search(), light, (target, sighting.peak)

@@ -35,7 +35,7 @@ def test_any_frame_is_sampled_as_the_oracle_does(native, size, dtype, layout, rg
     random = np.random.default_rng(seed)
     image = LAYOUTS[layout](random.integers(0, 256, size).astype(dtype))
     box = *random.uniform(-20, 90, 2), *np.exp(random.uniform(-1, 6, 2))
-    frame = native.Frame(image, rgb, 10, 0.5)
+    frame = native.Frame(image, rgb, 10, 0.25).brightened(2)
     out = np.empty((1 if grey else frame.planes, *random.integers(1, 40, 2)), np.float32)
     native.sample(frame, *box, out)
     bgr = image[..., 2::-1] if rgb and frame.planes == 3 else image

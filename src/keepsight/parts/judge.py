@@ -78,6 +78,7 @@ class Judge:
             - config.leap_cost * (expected.distance_to(sighting.target) if expected else 0.0)
             - config.lookalike_cost * is_lookalike
         )
+        unlike = 1 - _likeness(sighting, occlusion)  # if the shape is right, it is the light that has changed
         if colour := sighting.colour:
             odds += (
                 config.recall_odds * (_log(sighting.recall) - peak)
@@ -86,11 +87,10 @@ class Judge:
                 - config.rivalry_odds * (sighting.rivalry - 0.5)
             )
             if is_new:
-                # If the shape is right, it is the light that has changed.
-                odds -= self._strangeness(colour, is_proposal=not expected) * (1 - _likeness(sighting, occlusion))
+                odds -= self._strangeness(colour, is_proposal=not expected) * unlike
         if glance:
             odds += config.isolation_odds * (glance.isolation - self.usual_isolation)
-            odds -= config.strength_odds * (abs(glance.strength - self.usual_strength) - _TYPICAL_CHANGE)
+            odds -= config.strength_odds * (abs(glance.strength - self.usual_strength) * unlike - _TYPICAL_CHANGE)
             odds -= config.border_cost * min(1.0, glance.outside / _LEAVING)
         return Verdict(sighting, odds, occlusion, is_lookalike, glance)
 
