@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+import timeit
 
 import numpy as np
 from tabulate import tabulate
@@ -144,10 +145,9 @@ def cores():
         multi = keepsight.MultiTracker(preset, workers=workers)
         for box in boxes[0]:
             multi.add(frames[0], box)
-        began = time.perf_counter()
-        for frame in (frames[1:] + frames[-2::-1]) * 2:
-            multi.update(frame)
-        return time.perf_counter() - began
+        return min(
+            timeit.repeat(lambda: [multi.update(f) for f in frames[1:] + frames[-2::-1]], number=1, repeat=REPEATS)
+        )
 
     yield "50 targets, speed on two cores / on one", [seconds(preset, 1) / seconds(preset, 2) for preset in PRESETS]
     yield "One tracker, CPU time / wall time", [in_new_process(f"cpu_share({preset!r})") for preset in PRESETS]

@@ -13,6 +13,7 @@ cdef enum:
     ROWS_AHEAD = 3
     SPARSE_STEP = 10
     HUGE_STEP = 40
+    WINDOW_ROWS = 64
     MAX_PATCH = 512
     MAX_TAPS = 4
 
@@ -115,11 +116,11 @@ cdef void plan_axis(
 cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
     """Each sample shares the rows at its footprint's two ends with its neighbours: long rows are slow to fetch.
 
-    A very high footprint gets its middle row too.
+    In a patch as large as a search window, where aliasing matters most, a very high footprint gets its middle row too.
     """
     cdef double step = extent / count, first = centre - extent / 2, last = size - 1
     cdef double upper, middle, lower = floor(first), wanted
-    cdef float inner = 0.5 if step >= HUGE_STEP else 0
+    cdef float inner = 0.5 if step >= HUGE_STEP and count >= WINDOW_ROWS else 0
     cdef int bottom = 2 if inner else 1
     cdef Py_ssize_t i
     axis.taps = bottom + 1

@@ -141,6 +141,7 @@ class Config(Settings):
 
     # The outline, which fits the reported box to the target. It needs the linear filter.
     outline: bool = one_of(True, False)
+    outline_interval: int = within(1, 1, 1000)  # frames between looks at a followed target
     outline_gain: float = within(0.9, 0, 1.3)  # the share of an edge's measured move that is applied
     outline_rate: float = within(0.78, 0, 1)
     rigid_recall: float = within(0.64, 0.05, 2)  # the long-term filter's peak at which the box is left alone
@@ -178,6 +179,7 @@ _FAST = Config(
     scale_gain=1.2,
     aspect_gain=0.9,
     aspect_interval=8,
+    outline_interval=2,
 )
 
 _PAPER = Config(

@@ -101,7 +101,8 @@ class Tracker(BaseTracker):
     ) -> Verdict:
         is_lookalike = self._search.knows_lookalike(sighting.target, self._course.target, self._turn)
         occlusion = self._occlusion.measure(frame, sighting.target)
-        glance = self._outline.glance(frame, sighting.target) if self._outline else None
+        is_due = not expected or (self._turn + 1) % self.config.outline_interval == 0
+        glance = self._outline.glance(frame, sighting.target) if self._outline and is_due else None
         return self._judge.assess(sighting, occlusion, glance, expected, is_new, is_lookalike)
 
     def _examine(self, frame: native.Frame, proposal: Target) -> Verdict:

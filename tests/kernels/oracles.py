@@ -25,7 +25,7 @@ def resampling_matrix(centre, extent, count, size):
 def shared_rows_matrix(centre, extent, count, size):
     edges = centre + np.linspace(-extent / 2, extent / 2, count + 1)
     rows, matrix = np.floor(edges), np.zeros((count, size))
-    wanted, inner = (edges[:-1] + edges[1:]) / 2 - 0.5, 0.5 * (extent / count >= 40)
+    wanted, inner = (edges[:-1] + edges[1:]) / 2 - 0.5, 0.5 * (extent / count >= 40 and count >= 64)
     middle = np.floor(wanted)
     lower = (wanted - inner * middle - (1 - inner) * rows[:-1]) / np.diff(rows)
     for taken, weights in ((rows[:-1], 1 - inner - lower), (middle, inner), (rows[1:], lower)):

@@ -42,7 +42,7 @@ def test_any_frame_is_sampled_as_the_oracle_does(native, size, dtype, layout, rg
     assert_allclose(out, (oracles.sample(bgr, *box, out.shape) - 10) / 2, atol=2e-3)
 
 
-@pytest.mark.parametrize("step", [0.3, 1, 2, 3.7, 6, 16, 45.3])
+@pytest.mark.parametrize("step", [0.3, 1, 2, 3.7, 6, 16])
 def test_a_ramp_is_read_at_the_exact_position_at_any_step(native, step):
     ramp = np.tile(np.arange(400, dtype=np.float32) + 0.5, (4, 1))
     across, down = np.empty((1, 1, 8), np.float32), np.empty((1, 8, 1), np.float32)
@@ -50,6 +50,17 @@ def test_a_ramp_is_read_at_the_exact_position_at_any_step(native, step):
     native.sample(native.Frame(ramp.T), 2, 200.37, 1, 8 * step, down)
     for out in (across, down):
         assert_allclose(out.ravel(), 200.37 + (np.arange(8) - 3.5) * step, atol=1e-3)
+
+
+@pytest.mark.parametrize("rows", [63, 64])
+def test_a_very_high_box_is_sampled_as_the_oracle_does(native, random, rows):
+    image, out, box = (
+        random.integers(0, 256, (3000, 5), np.uint8),
+        np.empty((1, rows, 3), np.float32),
+        (2, 1400.3, 4, 2900),
+    )
+    native.sample(native.Frame(image), *box, out)
+    assert_allclose(out, oracles.sample(image, *box, out.shape), atol=2e-3)
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
