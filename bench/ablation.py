@@ -23,6 +23,8 @@ from keepsight.parts.geometry import Target
 START_SCALES = (1.0, 1.05, 0.95)
 ALWAYS_LEARN = {"learn_odds": -50, "learn_span": 0.01, "wariness": 0, "follow_odds": -50, "refollow_odds": -50}
 NEVER_SEARCH = {"search_tiles": 0, "scout_interval": 0, "search_odds": -50, "jump_odds": 50, "svm_interval": 1000}
+NO_COLOUR = {"colour_weight": 0, "likelihood_gain": 0, "search_colour": 0}
+NO_COLOUR |= {"contrast_odds": 0, "stranger_cost": 0, "absence_cost": 0}
 PRINTED_OCCLUSION = {"region_side": 14, "atoms": 50, "patch_flatness": 0, "residual_limit": 0.04}
 PRINTED_OCCLUSION |= {"occlusion_limit": 20 / 196, "update_limit": 5 / 196}
 PRINTED_ACCEPTANCE = {"jump_odds": -50, "jump_margin": 50, "search_odds": -50, "trust_odds": -50}
@@ -32,15 +34,18 @@ VARIANTS = {
         "The preset": {},
         "The paper's filter in place of the linear one": {"filter": "kernel", "window": 2.5, "ridge": 1e-4},
         "No variance weighting, in either filter": {"variance_weight": 0, "scale_distrust": 0},
-        "No colour evidence": {"colour_weight": 0, "contrast_odds": 0, "stranger_cost": 0, "search_colour": 0},
+        "No colour evidence in locating and judging": NO_COLOUR,
+        "No likelihood channel": {"likelihood_gain": 0},
+        "No outline": {"outline": False},
         "No anchor to the first frame": {"anchor": 0, "scale_anchor": 0, "own_share": 0, "memory_share": 0},
-        "No change of shape": {"aspect_gain": 0},
-        "No change of size or shape": {"aspect_gain": 0, "scale_gain": 0, "scale_interval": 1000},
+        "No shape filter": {"aspect_interval": 1000},
+        "No change of size or shape": {"aspect_gain": 0, "scale_gain": 0, "scale_interval": 1000, "outline_gain": 0},
         "No momentum": {"momentum": 0},
         "Learning from every frame": ALWAYS_LEARN,
         "No say for the occlusion test": {"occlusion_odds": 0, "occlusion_gate": 0, "atom_interval": 1000},
         "No re-detection": NEVER_SEARCH,
         "No look-alikes": {"scout_interval": 0},
+        "No grip and no relighting": {"grip_reach": 0, "relighting": False},
     },
     "paper": {
         "The preset": {},

@@ -80,6 +80,15 @@ def test_a_target_is_found_anywhere_within_15_frames(side, absence, returned):
     assert any(holds(tracker.update(frame), returned) for _ in range(15))
 
 
+@pytest.mark.parametrize("gain", [0.6, 1.3])
+def test_a_target_that_comes_back_in_another_light_is_found(gain):
+    tracker, _ = warmed()
+    returned = (230, 160, 48, 48)
+    assert not [tracker.update(shot(None)) for _ in range(10)][-1].ok
+    frame = (shot(returned) * gain).clip(0, 255).astype(np.uint8)
+    assert any(holds(tracker.update(frame), returned) for _ in range(15))
+
+
 def test_the_fast_preset_finds_it_too():
     tracker, _ = warmed("fast", HD, side=40)
     returned = (1100, 600, 40, 40)

@@ -165,12 +165,14 @@ class Config(Settings):
 
 _FAST = Config(
     cell=2,
+    hog_channels=7,
+    colour_channels=2,
     refit_after=0.14,
     patch_stride=6,
-    atom_interval=12,
+    atom_interval=24,
     svm_positions=49,
     svm_budget=40,
-    svm_interval=16,
+    svm_interval=24,
     search_tiles=1,
     scout_interval=32,
     scale_levels=9,

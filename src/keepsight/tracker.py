@@ -85,7 +85,7 @@ class Tracker(BaseTracker):
                 attention = 0.0
             course, lessons = self._scale(frame, course, verdict, attention)
             if attention:
-                light = light.noted(frame, course.target)
+                light = light.noted(frame, course.target) if config.relighting else light
                 self._learn(frame, verdict, course.target, attention, lessons)
 
         self._course, self._search, self._light, self._turn = course, search, light, turn + 1
