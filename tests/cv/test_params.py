@@ -20,10 +20,10 @@ def answers(name, module=keepsight.cv, **changes):
     for field, value in changes.items():
         setattr(parameters, field, value)
     tracker = getattr(keepsight.cv, f"Tracker{name}").create(parameters)
-    first, *rest = scene(48)  # past the first frames, which are learned faster than any rate says
+    first, *rest = scene(36)  # past the first frames, which are learned faster than any rate says
     tracker.init(first, true_box(0))
     pairs = [tracker.update(frame) for frame in rest[:-1]]
-    return pairs[-1], tracker._tracker.update(rest[-1]).box  # unrounded, to show a small effect
+    return pairs[-1], tracker._tracker.update(rest[-1])  # unrounded and with its confidence, to show a small effect
 
 
 def nudged(value):
