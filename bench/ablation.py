@@ -39,7 +39,7 @@ VARIANTS = {
         "No outline": {"outline": False},
         "No anchor to the first frame": {"anchor": 0, "scale_anchor": 0, "own_share": 0, "memory_share": 0},
         "No shape filter": {"aspect_interval": 1000},
-        "No change of size or shape": {"aspect_gain": 0, "scale_gain": 0, "scale_interval": 1000, "outline_gain": 0},
+        "No change of size or shape": {"aspect_gain": 0, "scale_gain": 0, "scale_interval": 1000},
         "No momentum": {"momentum": 0},
         "Learning from every frame": ALWAYS_LEARN,
         "No say for the occlusion test": {"occlusion_odds": 0, "occlusion_gate": 0, "atom_interval": 1000},

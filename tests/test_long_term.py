@@ -194,6 +194,8 @@ def test_the_outline_fits_the_box_to_a_target_that_turns(preset):
     assert overlap(fitted.box, boxes[-1]) > max(0.7, overlap(plain.box, boxes[-1]) + 0.1)
     kept = follow(keepsight.Tracker(preset, aspect_gain=0), frames, boxes[0])[-1].box
     assert kept[2] / kept[3] == pytest.approx(boxes[0][2] / boxes[0][3])
+    fixed = follow(keepsight.Tracker(preset, scale_gain=0, aspect_gain=0), frames, boxes[0])[-1].box
+    assert fixed[2:] == pytest.approx(boxes[0][2:])
 
 
 def test_a_jerky_camera_is_followed():

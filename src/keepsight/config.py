@@ -131,7 +131,7 @@ class Config(Settings):
     scale_distrust: float = within(2.3, 0, 100)  # of features that keep changing
     scale_rate: float = within(0.04, 0, 1)
     scale_anchor: float = within(0.33, 0, 2)  # as `anchor`
-    scale_gain: float = within(0.79, 0, 1.3)  # the share of a measured change of size that is applied
+    scale_gain: float = within(0.79, 0, 1.3)  # the share of a measured change of size applied; 0 keeps the first
     scale_interval: int = within(2, 1, 1000)  # frames between measurements
     newton_steps: int = within(5, 0, 20)  # Γ
     halves: bool = one_of(False, True)  # eq. 8: two half-target filters shift the pyramid's taper

@@ -90,7 +90,9 @@ class Tracker(BaseTracker):
 
         self._course, self._search, self._light, self._turn = course, search, light, turn + 1
         lost, status = course.frames_lost, course.status(config, frame)
-        box = course.target.outlined(course.margins, keep_shape=not config.aspect_gain).box
+        box = course.target.outlined(
+            course.margins, keep_size=not config.scale_gain, keep_shape=not config.aspect_gain
+        ).box
         return Result(not lost, box, course.confidence, verdict.occlusion, status, lost)
 
     def _locate(self, frame: native.Frame, around: Target) -> Sighting:

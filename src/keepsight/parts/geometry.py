@@ -51,13 +51,15 @@ class Target(NamedTuple):
     def scaled(self, across: float, down: float) -> "Target":
         return Target(self.x, self.y, self.width * across, self.height * down)
 
-    def outlined(self, margins: Margins, keep_shape: bool) -> "Target":
+    def outlined(self, margins: Margins, keep_size: bool, keep_shape: bool) -> "Target":
         left, right, top, bottom = margins
         across, down = max(1 + left + right, _THINNEST), max(1 + top + bottom, _THINNEST)
-        if keep_shape:
-            across = down = math.sqrt(across * down)
+        growth, stretch = (
+            1.0 if keep_size else math.sqrt(across * down),
+            1.0 if keep_shape else math.sqrt(across / down),
+        )
         x, y = self.x + (right - left) / 2 * self.width, self.y + (bottom - top) / 2 * self.height
-        return Target(x, y, across * self.width, down * self.height)
+        return Target(x, y, self.width * growth * stretch, self.height * growth / stretch)
 
     def share_outside(self, frame: native.Frame) -> float:
         x, y, width, height = self.box
