@@ -11,7 +11,8 @@ import keepsight
 from keepsight import kernels, scenes
 
 PRESETS = ("paper", "default", "fast")
-TOLERANCE = 0.5  # pixels, in each of x, y, w and h
+# In pixels, over x, y, w and h. Rounding can move a search window by a whole pixel, and the box by part of one.
+MEAN_TOLERANCE, TOLERANCE = 0.2, 1.0
 
 
 def scene():
@@ -45,10 +46,11 @@ def main():
         np.savez(args.file, **boxes)
         return
     reference = np.load(args.file)
-    errors = {preset: np.abs(boxes[preset] - reference[preset]).max() for preset in PRESETS}
-    print("Largest differences:", ", ".join(f"{preset} {error:.3f} px" for preset, error in errors.items()))
-    if not all(error <= TOLERANCE for error in errors.values()):
-        sys.exit(f"That is over the tolerance of {TOLERANCE} px")
+    errors = {preset: np.abs(boxes[preset] - reference[preset]) for preset in PRESETS}
+    for preset, error in errors.items():
+        print(f"{preset} differs by {error.mean():.3f} px on average, and {error.max():.3f} px at most")
+    if not all(error.mean() <= MEAN_TOLERANCE and error.max() <= TOLERANCE for error in errors.values()):
+        sys.exit(f"That is over the tolerance of {MEAN_TOLERANCE} px on average, or {TOLERANCE} px at most")
 
 
 if __name__ == "__main__":
