@@ -48,9 +48,12 @@ cdef inline void keep_lower_barriers(
 
 
 cdef void sweep_rows(const uint32_t* colours, uint32_t* high, uint32_t* low, Py_ssize_t side) noexcept nogil:
-    """Offer each row the paths of the one above it, and then those of the one below."""
+    """Start paths in the first and last rows. Offer each row those of the one above, then those of the one below."""
     cdef uint32_t[MAX_OUTLINE] new_high, new_low
-    cdef Py_ssize_t step, row, before, last = side - 1
+    cdef Py_ssize_t step, row, before, i, last = side - 1
+    for step in range(2):
+        for i in range(step * last * side, (step * last + 1) * side):
+            high[i] = low[i] = colours[i]
     for step in range(1, 2 * last):
         row = side * min(step, 2 * last - step)
         before = row - side if step <= last else row + side
@@ -67,7 +70,7 @@ def barrier_distance(const float[:, :, ::1] image, float[:, ::1] out):
     A path's barrier is the sum of the three ranges along it. Paths are sought by sweeps, as in Zhang et al. 2015, but
     a whole row at a time: down and up, right and left, down and up.
     """
-    cdef Py_ssize_t side = out.shape[0], n = side * side, gap = n if image.shape[0] == 3 else 0, i, k
+    cdef Py_ssize_t side = out.shape[0], n = side * side, gap = n if image.shape[0] == 3 else 0, i
     cdef uint32_t[2][MAX_OUTLINE * MAX_OUTLINE] colours, high, low
     expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
     expect(image.shape[1] == image.shape[2] == out.shape[1] == side, "squares of one size")
@@ -78,16 +81,10 @@ def barrier_distance(const float[:, :, ::1] image, float[:, ::1] out):
         pack_opponents(planes, planes + gap, planes + 2 * gap, n, colours[0])
         for i in range(n):
             high[0][i], low[0][i] = 0xFFFFFFU, 0
-        for i in range(side):
-            for k in range(2):
-                high[0][k * (n - side) + i] = low[0][k * (n - side) + i] = colours[0][k * (n - side) + i]
         sweep_rows(colours[0], high[0], low[0], side)
         transpose(colours[0], side, side, colours[1])
         transpose(high[0], side, side, high[1])
         transpose(low[0], side, side, low[1])
-        for i in range(side):
-            for k in range(2):
-                high[1][k * (n - side) + i] = low[1][k * (n - side) + i] = colours[1][k * (n - side) + i]
         sweep_rows(colours[1], high[1], low[1], side)
         transpose(high[1], side, side, high[0])
         transpose(low[1], side, side, low[0])

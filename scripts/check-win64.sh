@@ -20,7 +20,8 @@ for module in site/keepsight/kernels/*.abi3.so; do # setuptools names them as th
 done
 
 # Wine's C runtime lacks functions that NumPy calls, so Microsoft's, which comes with this Python, takes its place.
-export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;winedbg.exe=d" WINEPATH=Z:$prefix/Library/bin
+# So does its OpenMP library, since Wine's reports the number of cores whatever limit is set.
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase,vcomp140=n,b;winedbg.exe=d" WINEPATH=Z:$prefix/Library/bin
 quietly wine winecfg -v win10
 
 # Python needs valid standard streams, which Wine gives it for pipes.
