@@ -173,7 +173,7 @@ def test_size_is_followed(preset):
 def test_a_change_of_shape_is_followed():
     boxes = [(160 - 25 * k, 120 - 25 / k, 50 * k, 50 / k) for k in np.geomspace(1, 1.5, 60)]
     results = follow(keepsight.Tracker(), map(shot, boxes), boxes[0])
-    assert overlap(results[-1].box, boxes[-1]) > 0.8
+    assert overlap(results[-1].box, boxes[-1]) > 0.75  # the first shape would give 0.5, and builds differ by 0.03
 
 
 def turning_bar(angle, x):
