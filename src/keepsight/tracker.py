@@ -122,9 +122,9 @@ class Tracker(BaseTracker):
     ) -> tuple[Course, list[Lesson]]:
         target, lessons = self._sizer.measure(frame, course.target, self._turn, attention)
         margins = course.margins
-        if self._outline and verdict.glance:
+        if attention and self._outline and verdict.glance:
             margins = self._outline.margins(margins, verdict.glance, verdict.sighting.recall, attention)
-        return Course(target, course.velocity, course.belief, course.frames_lost, margins, course.grip), lessons
+        return course._replace(target=target, margins=margins), lessons
 
     def _learn(
         self, frame: native.Frame, verdict: Verdict, target: Target, attention: float, lessons: list[Lesson]

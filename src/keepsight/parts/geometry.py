@@ -76,6 +76,11 @@ def steadying(change: float, noise: float = _NOISE) -> float:
     return min(1.0, max(_STEADIEST, abs(change) / noise))
 
 
+def towards_zero(value: float, step: float) -> float:
+    """The value moved so far towards 0, but not past it."""
+    return math.copysign(max(0.0, abs(value) - step), value)
+
+
 def grid_shape(target: Target, cells: int, fewest: int) -> tuple[int, int]:
     """Rows and columns of about `cells` cells in all, as nearly square as `fewest` a side allows."""
     columns = min(max(round(math.sqrt(cells * target.width / target.height)), fewest), cells // fewest)

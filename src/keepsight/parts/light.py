@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from keepsight.kernels import native
 from keepsight.kernels.workspace import scratch
-from keepsight.parts.geometry import Target
+from keepsight.parts.geometry import Target, towards_zero
 
 _SIDE = 8  # samples across the region whose brightness is measured
 _REGION = 3.0  # in target widths and heights
@@ -25,8 +25,7 @@ class Light(NamedTuple):
 
     def noted(self, lit: native.Frame, target: Target) -> "Light":
         """The gain eases back to 1, slowly enough for the models to follow."""
-        exponent = math.log(self.gain)
-        return Light(brightness(lit, target), math.exp(math.copysign(max(0.0, abs(exponent) - _EASING), exponent)))
+        return Light(brightness(lit, target), math.exp(towards_zero(math.log(self.gain), _EASING)))
 
     def restored(self, lit: native.Frame, target: Target) -> "Light | None":
         """With the gain that brings back the brightness there was, if that differs much."""

@@ -5,7 +5,7 @@ import math
 from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.parts import Lesson
-from keepsight.parts.geometry import Target, steadying
+from keepsight.parts.geometry import Target, steadying, towards_zero
 from keepsight.parts.halves import Halves
 from keepsight.parts.scale_filter import ScaleFilter
 
@@ -41,7 +41,7 @@ class Sizer:
             stretch = config.aspect_gain * sizing.level * math.log(config.scale_step)
             lessons.append(self.shapes.study(sizing, rate))
         if not attention:
-            growth, stretch = (math.copysign(max(0.0, abs(v) - _STILL_BAND), v) for v in (growth, stretch))
+            growth, stretch = towards_zero(growth, _STILL_BAND), towards_zero(stretch, _STILL_BAND)
         growth, stretch = growth * steadying(growth), stretch * steadying(stretch)
         if self.shapes and attention:
             stretch += config.aspect_return * math.log(self.first_aspect * target.height / target.width)
