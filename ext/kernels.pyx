@@ -4,6 +4,7 @@
 # `restrict` pointers vectorise reliably. Constants are cast, because a bare literal promotes float to double.
 
 include "vectors.pyx"
+include "products.pyx"
 include "sampling.pyx"
 include "warping.pyx"
 include "hog.pyx"

@@ -10,11 +10,12 @@ from collections import defaultdict
 from pathlib import Path
 
 # The functions in which a frame's time goes, and how many of each one's loops must be vectorised.
-# The Lasso and k-means spend theirs in vectors.pyx.
+# The Lasso and k-means spend theirs in vectors.pyx and products.pyx.
 HOT_LOOPS = {
     "admm.pyx": {"blend_channel": 1, "weigh_channel": 1, "correct_channel": 1},
     "histograms.pyx": {"blend_histogram": 1, "tabulate_likelihood": 1, "likelihood_plane": 1,
                        "colour_presence": 1, "add_contrast": 1},
+    "products.pyx": {"add_four_by_four": 1, "add_one_by_four": 1},
     "projection.pyx": {"centre_and_taper": 1},
     "colour_names.pyx": {"add_levels": 1, "add_names": 1},
     "correlation.pyx": {"apply_window": 1, "add_conjugate_product": 1, "gaussian_kernel": 1, "blend_product": 1},
@@ -25,10 +26,10 @@ HOT_LOOPS = {
     "outline.pyx": {"pack_opponents": 1, "extend_paths": 1, "keep_lower_barriers": 1, "mix_evidence": 1,
                     "raise_to_triples": 1},
     "patches.pyx": {"make_unit": 1},
-    "sampling.pyx": {"add_channel": 1, "unpack_colour": 1, "to_grey": 1, "limit_levels": 1},
+    "sampling.pyx": {"add_channel": 1, "unpack_colour": 1, "unpack_pairs": 1, "to_grey": 1, "limit_levels": 1},
     "scale.pyx": {"blend_rotated": 1, "weigh_features": 1},
     "svm.pyx": {"optimise_pairs": 3, "merge_closest": 1},
-    "vectors.pyx": {"dot": 1, "add_scaled": 1, "mix_two": 1, "move_towards": 1, "argmax": 1, "add_four_by_four": 1},
+    "vectors.pyx": {"dot": 1, "add_scaled": 1, "mix_two": 1, "move_towards": 1, "argmax": 1},
     "warping.pyx": {"warp_row": 3},
 }  # fmt: skip
 

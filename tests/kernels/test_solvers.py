@@ -28,6 +28,8 @@ def lloyd(points, centres, rounds, inertia):
 def test_matmul(native, rows, terms, columns, seed):
     random = np.random.default_rng(seed)
     left, right = floats(random.normal(size=(rows, terms))), floats(random.normal(size=(terms, columns)))
+    if seed % 2:
+        left = floats(np.tril(np.triu(left), 2))
     out = np.empty((rows, columns), np.float32)
     native.matmul(left, right, out)
     assert_allclose(out, left @ right, atol=1e-4)

@@ -1,0 +1,119 @@
+# Small matrix products. BLAS would take every core for arrays of this size.
+
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
+
+cdef enum:
+    COLUMN_BLOCK = 512
+    MAX_TERMS = 1024
+
+
+cdef inline void add_four_by_four(
+    const float* restrict w, Py_ssize_t stride, const float* restrict a, const float* restrict b,
+    const float* restrict c, const float* restrict d, float* restrict o0, float* restrict o1, float* restrict o2,
+    float* restrict o3, Py_ssize_t n,
+) noexcept nogil:
+    cdef const float* x = w + stride
+    cdef const float* y = x + stride
+    cdef const float* z = y + stride
+    cdef Py_ssize_t i
+    for i in range(n):
+        o0[i] = o0[i] + w[0] * a[i] + w[1] * b[i] + w[2] * c[i] + w[3] * d[i]
+        o1[i] = o1[i] + x[0] * a[i] + x[1] * b[i] + x[2] * c[i] + x[3] * d[i]
+        o2[i] = o2[i] + y[0] * a[i] + y[1] * b[i] + y[2] * c[i] + y[3] * d[i]
+        o3[i] = o3[i] + z[0] * a[i] + z[1] * b[i] + z[2] * c[i] + z[3] * d[i]
+
+
+cdef inline void add_one_by_four(
+    const float* restrict w, const float* restrict a, const float* restrict b, const float* restrict c,
+    const float* restrict d, float* restrict out, Py_ssize_t n,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] += (w[0] * a[i] + w[1] * b[i]) + (w[2] * c[i] + w[3] * d[i])
+
+
+cdef inline bint any_of_four_by_four(const float* w, Py_ssize_t stride) noexcept nogil:
+    cdef uint64_t bits, found = 0
+    cdef Py_ssize_t i
+    for i in range(8):
+        memcpy(&bits, w + i // 2 * stride + i % 2 * 2, sizeof(bits))
+        found |= bits
+    return found != 0
+
+
+cdef void add_four_rows(
+    const float* weights, Py_ssize_t terms, const float** rows, Py_ssize_t start, Py_ssize_t length, float* out,
+    Py_ssize_t n,
+) noexcept nogil:
+    cdef float[16] padded
+    cdef const float* w
+    cdef Py_ssize_t quad, i, k, stride, last = terms - 1
+    for quad in range((terms + 3) // 4):
+        k = 4 * quad
+        w, stride = weights + k, terms
+        if k + 4 > terms:
+            for i in range(16):
+                padded[i] = w[i // 4 * terms + i % 4] if k + i % 4 < terms else 0
+            w, stride = padded, 4
+        if any_of_four_by_four(w, stride):  # matrices that resize are mostly zeros
+            add_four_by_four(
+                w, stride, rows[k] + start, rows[min(k + 1, last)] + start, rows[min(k + 2, last)] + start,
+                rows[min(k + 3, last)] + start, out, out + n, out + 2 * n, out + 3 * n, length,
+            )
+
+
+cdef void add_one_row(
+    const float* weights, Py_ssize_t terms, const float** rows, Py_ssize_t start, Py_ssize_t length, float* out,
+) noexcept nogil:
+    cdef Py_ssize_t quad, k
+    for quad in range(terms // 4):
+        k = 4 * quad
+        add_one_by_four(
+            weights + k, rows[k] + start, rows[k + 1] + start, rows[k + 2] + start, rows[k + 3] + start, out, length
+        )
+    for k in range(terms - terms % 4, terms):
+        add_scaled(out, rows[k] + start, weights[k], length)
+
+
+cdef void combine_rows(
+    const float* weights, Py_ssize_t outputs, Py_ssize_t terms, const float** rows, Py_ssize_t n, float* out,
+) noexcept nogil:
+    """out[outputs, n] = weights[outputs, terms] @ rows, where the rows may lie anywhere and overlap."""
+    cdef Py_ssize_t block, start, length, i
+    memset(out, 0, outputs * n * sizeof(float))
+    for block in range((n + COLUMN_BLOCK - 1) // COLUMN_BLOCK):
+        start = block * COLUMN_BLOCK
+        length = min(<Py_ssize_t>COLUMN_BLOCK, n - start)
+        for i in range(outputs // 4):
+            add_four_rows(weights + 4 * i * terms, terms, rows, start, length, out + 4 * i * n + start, n)
+        for i in range(outputs - outputs % 4, outputs):
+            add_one_row(weights + i * terms, terms, rows, start, length, out + i * n + start)
+
+
+cdef void multiply(
+    const float* left, const float* right, Py_ssize_t outputs, Py_ssize_t terms, Py_ssize_t n, float* out,
+) noexcept nogil:
+    cdef (const float*)[MAX_TERMS] rows
+    cdef Py_ssize_t k
+    for k in range(terms):
+        rows[k] = right + k * n
+    combine_rows(left, outputs, terms, rows, n, out)
+
+
+def matmul(const float[:, ::1] left, const float[:, ::1] right, float[:, ::1] out):
+    """out = left @ right."""
+    expect(0 < left.shape[1] == right.shape[0] <= MAX_TERMS, "equal inner sizes of at most 1024")
+    expect(out.shape[0] == left.shape[0] > 0 and out.shape[1] == right.shape[1] > 0, "out of the product's shape")
+    with nogil:
+        multiply(&left[0, 0], &right[0, 0], out.shape[0], right.shape[0], out.shape[1], &out[0, 0])
+
+
+def extend_gram(const float[:, ::1] rows, Py_ssize_t known, float[:, ::1] gram):
+    """Complete gram[:n, :n] = rows @ rows.T, given its first `known` rows and columns."""
+    cdef Py_ssize_t i, j
+    expect(0 < rows.shape[0] <= gram.shape[0] == gram.shape[1] and rows.shape[1] > 0, "room for every row in gram")
+    with nogil:
+        for i in range(rows.shape[0]):
+            for j in range(max(i, known), rows.shape[0]):
+                gram[i, j] = gram[j, i] = dot(&rows[i, 0], &rows[j, 0], rows.shape[1])
