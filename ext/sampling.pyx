@@ -1,4 +1,4 @@
-# The only code that reads the caller's frame: any stride, type and channel order, at most 12 taps a sample.
+# The only code that reads the caller's frame: any stride, type and channel order, at most 48 taps a sample.
 
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport floor
@@ -9,13 +9,13 @@ cdef extern from *:
     void KEEPSIGHT_PREFETCH(const char* address) noexcept nogil  # setup.py defines it for each compiler
 
 cdef enum:
-    CACHE_LINE = 64
-    ROWS_AHEAD = 3
+    SAMPLES_AHEAD = 3
     SPARSE_STEP = 10
     HUGE_STEP = 40
     WINDOW_ROWS = 64
     MAX_PATCH = 512
-    MAX_TAPS = 4
+    ROW_TAPS = 4
+    MAX_TAPS = 16
 
 cdef enum Kind:
     UINT8, UINT16, INT16, INT32, FLOAT32, FLOAT64
@@ -30,6 +30,12 @@ ctypedef fused pixel_t:
     float
     double
 
+ctypedef fused item_t:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+
 ctypedef fused word_t:
     uint32_t
     uint64_t
@@ -37,9 +43,8 @@ ctypedef fused word_t:
 cdef struct Pixels:
     const char* start
     const char* lowest
-    const char* highest
-    const char* last_word  # the highest address at which a whole word of four channels may be read
-    Py_ssize_t height, width, planes, row_stride, column_stride, word_offset
+    const char* end  # just past the highest byte
+    Py_ssize_t height, width, planes, itemsize, row_stride, column_stride, word_offset
     Py_ssize_t[3] offsets  # of blue, green and red, in bytes
     bint packed
     Kind kind
@@ -47,8 +52,9 @@ cdef struct Pixels:
 
 cdef struct Axis:
     int taps
-    Py_ssize_t[MAX_TAPS][MAX_PATCH] offsets
-    float[MAX_TAPS][MAX_PATCH] weights
+    bint adjacent  # whether each sample's taps are two neighbours
+    Py_ssize_t[ROW_TAPS * MAX_PATCH] offsets  # [tap, sample]
+    float[ROW_TAPS * MAX_PATCH] weights
 
 
 cdef class Frame:
@@ -69,7 +75,8 @@ cdef class Frame:
         self.height = p.height = self.buffer.shape[0]
         self.width = p.width = self.buffer.shape[1]
         self.planes = p.planes = 3 if self.buffer.ndim == 3 and self.buffer.shape[2] >= 3 else 1
-        p.start = p.lowest = p.highest = <const char*>self.buffer.buf
+        p.start = p.lowest = <const char*>self.buffer.buf
+        p.itemsize, p.end = self.buffer.itemsize, p.start + self.buffer.itemsize
         p.row_stride, p.column_stride = self.buffer.strides[0], self.buffer.strides[1]
         self.array, self.rgb, p.black, p.gain = array, rgb, black, gain
         if p.planes == 3:
@@ -79,10 +86,9 @@ cdef class Frame:
         for axis in range(self.buffer.ndim):
             reach = (self.buffer.shape[axis] - 1) * self.buffer.strides[axis]
             p.lowest += min(0, reach)
-            p.highest += max(0, reach)
-        p.packed = p.kind <= UINT16 and abs(channel_stride) == self.buffer.itemsize
+            p.end += max(0, reach)
+        p.packed = p.kind <= UINT16 and abs(channel_stride) == p.itemsize
         p.word_offset = min(0, 2 * channel_stride)
-        p.last_word = p.highest - 3 * self.buffer.itemsize
 
     def __dealloc__(self):
         PyBuffer_Release(&self.buffer)
@@ -94,23 +100,30 @@ cdef class Frame:
 cdef void plan_axis(
     Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size, Py_ssize_t stride,
 ) noexcept nogil:
-    """Bilinear taps while samples are dense; beyond that a comb over each footprint, with its centroid exact."""
+    """Bilinear taps while samples are dense; beyond that a comb over each footprint, with its centroid exact.
+
+    A narrow patch gets a finer comb: the row must be fetched anyway, and fine texture would pass for an occlusion.
+    """
     cdef double step = extent / count, position, whole
     cdef int taps = 2 if step < 4 else 3 if step < SPARSE_STEP else 4, tap
+    if step >= SPARSE_STEP:
+        taps = max(taps, <int>min(step / 2, MAX_TAPS, MAX_PATCH // count))
     cdef double gap = max(1.0, floor(step / taps + 0.5)), last = size - 1, per_gap = 1 / gap
     cdef double first = centre - (extent - step) / 2 - 0.5 - gap * (taps - 1) / 2
     cdef float share = <float>(1.0 / (taps - 1)), fraction
     cdef Py_ssize_t i
-    axis.taps = taps
+    axis.taps, axis.adjacent = taps, taps == 2 and gap == 1 and size > 1
     for i in range(count):
         position = first + i * step
-        whole = floor(position + 0.5)
+        if axis.adjacent:
+            position = min(last - 0.5, max(-0.5, position))
+        whole = min(floor(position + 0.5), last - 1) if axis.adjacent else floor(position + 0.5)
         fraction = <float>(0.5 + (position - whole) * per_gap)
         for tap in range(taps):
-            axis.offsets[tap][i] = <Py_ssize_t>min(last, max(0.0, whole + tap * gap)) * stride
-            axis.weights[tap][i] = share
-        axis.weights[0][i] = share * (<float>1 - fraction)
-        axis.weights[taps - 1][i] = share * fraction
+            axis.offsets[tap * count + i] = <Py_ssize_t>min(last, max(0.0, whole + tap * gap)) * stride
+            axis.weights[tap * count + i] = share
+        axis.weights[i] = share * (<float>1 - fraction)
+        axis.weights[(taps - 1) * count + i] = share * fraction
 
 
 cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
@@ -121,68 +134,85 @@ cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t 
     cdef double step = extent / count, first = centre - extent / 2, last = size - 1
     cdef double upper, middle, lower = floor(first), wanted
     cdef float inner = 0.5 if step >= HUGE_STEP and count >= WINDOW_ROWS else 0
-    cdef int bottom = 2 if inner else 1
-    cdef Py_ssize_t i
-    axis.taps = bottom + 1
+    axis.taps = 3 if inner else 2
+    cdef Py_ssize_t i, bottom = (axis.taps - 1) * count
     for i in range(count):
         wanted = first + (i + 0.5) * step - 0.5
         upper, middle, lower = lower, floor(wanted), floor(first + (i + 1) * step)
-        axis.offsets[0][i] = <Py_ssize_t>min(last, max(0.0, upper))
-        axis.offsets[1][i] = <Py_ssize_t>min(last, max(0.0, middle))
-        axis.offsets[bottom][i] = <Py_ssize_t>min(last, max(0.0, lower))
-        axis.weights[1][i] = inner
-        axis.weights[bottom][i] = <float>((wanted - upper - inner * (middle - upper)) / (lower - upper))
-        axis.weights[0][i] = 1 - inner - axis.weights[bottom][i]
+        axis.offsets[i] = <Py_ssize_t>min(last, max(0.0, upper))
+        axis.offsets[count + i] = <Py_ssize_t>min(last, max(0.0, middle))
+        axis.offsets[bottom + i] = <Py_ssize_t>min(last, max(0.0, lower))
+        axis.weights[count + i] = inner
+        axis.weights[bottom + i] = <float>((wanted - upper - inner * (middle - upper)) / (lower - upper))
+        axis.weights[i] = 1 - inner - axis.weights[bottom + i]
+
+
+cdef inline void gather(
+    item_t* restrict items, const Pixels* p, const char* row, Py_ssize_t ahead, const Py_ssize_t* restrict offsets,
+    Py_ssize_t n,
+) noexcept nogil:
+    """A frame fresh from a camera is not in the cache, so a later row is asked for, a little at a time."""
+    cdef const char* later = row + ahead + offsets[0]
+    cdef Py_ssize_t spacing = (offsets[n - 1] - offsets[0]) // (n // 4 + 1) + 1, i, k
+    for i in range(n):
+        assert p.lowest <= row + offsets[i] and row + offsets[i] + sizeof(item_t) <= p.end
+    for i in range(n // 4):
+        KEEPSIGHT_PREFETCH(later + i * spacing)
+        for k in range(4):
+            memcpy(items + 4 * i + k, row + offsets[4 * i + k], sizeof(item_t))
+    for i in range(n - n % 4, n):
+        memcpy(items + i, row + offsets[i], sizeof(item_t))
 
 
 cdef inline void add_channel(
-    pixel_t* restrict taken, const Pixels* p, const char* row, const Py_ssize_t* restrict offsets,
-    const float* restrict weights, float share, Py_ssize_t n, float* restrict out,
+    const pixel_t* restrict taken, const Axis* columns, double black, double gain, Py_ssize_t n, float* restrict out,
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef double black = p.black, gain = p.gain * share
-    for i in range(n):
-        assert p.lowest <= row + offsets[i] <= p.highest
-        memcpy(taken + i, row + offsets[i], sizeof(pixel_t))
-    for i in range(n):
-        if pixel_t is double or pixel_t is int32_t or pixel_t is float:
-            out[i] += weights[i] * <float>((taken[i] - black) * gain)
-        else:
-            out[i] += weights[i] * ((<float>taken[i] - <float>black) * <float>gain)
+    cdef const float* weights
+    cdef Py_ssize_t tap, i
+    for tap in range(columns.taps):
+        weights = &columns.weights[tap * n]
+        for i in range(n):
+            if pixel_t is double or pixel_t is int32_t or pixel_t is float:
+                out[i] += weights[i] * <float>((taken[tap * n + i] - black) * gain)
+            else:
+                out[i] += weights[i] * ((<float>taken[tap * n + i] - <float>black) * <float>gain)
 
 
 cdef void filter_row_by_channel(
-    const Pixels* p, const char* row, const Axis* columns, Py_ssize_t n, Py_ssize_t planes, float* out,
+    const Pixels* p, const char* row, Py_ssize_t ahead, const Axis* columns, Py_ssize_t n, Py_ssize_t planes,
+    float* out,
 ) noexcept nogil:
-    cdef double[MAX_PATCH] taken
+    cdef uint64_t[ROW_TAPS * MAX_PATCH] taken
     cdef float[3] luma = [0.114, 0.587, 0.299]
-    cdef Py_ssize_t channel
-    cdef int tap
-    cdef float share
-    cdef float* plane
+    cdef Py_ssize_t channel, count = columns.taps * n
+    cdef const Py_ssize_t* offsets = &columns.offsets[0]
     cdef const char* source
-    cdef const Py_ssize_t* offsets
-    cdef const float* weights
+    cdef float* plane
+    cdef double gain
     memset(out, 0, planes * n * sizeof(float))
     for channel in range(p.planes):
-        share = 1 if planes == p.planes else luma[channel]
-        plane = out + channel * n if planes == 3 else out
-        source = row + p.offsets[channel]
-        for tap in range(columns.taps):
-            offsets = columns.offsets[tap]
-            weights = columns.weights[tap]
-            if p.kind == UINT8:
-                add_channel(<uint8_t*>taken, p, source, offsets, weights, share, n, plane)
-            elif p.kind == UINT16:
-                add_channel(<uint16_t*>taken, p, source, offsets, weights, share, n, plane)
-            elif p.kind == INT16:
-                add_channel(<int16_t*>taken, p, source, offsets, weights, share, n, plane)
-            elif p.kind == INT32:
-                add_channel(<int32_t*>taken, p, source, offsets, weights, share, n, plane)
-            elif p.kind == FLOAT32:
-                add_channel(<float*>taken, p, source, offsets, weights, share, n, plane)
-            else:
-                add_channel(<double*>taken, p, source, offsets, weights, share, n, plane)
+        gain = p.gain if planes == p.planes else p.gain * luma[channel]
+        source, plane = row + p.offsets[channel], out + channel * n if planes == 3 else out
+        if p.itemsize == 1:
+            gather(<uint8_t*>taken, p, source, ahead, offsets, count)
+        elif p.itemsize == 2:
+            gather(<uint16_t*>taken, p, source, ahead, offsets, count)
+        elif p.itemsize == 4:
+            gather(<uint32_t*>taken, p, source, ahead, offsets, count)
+        else:
+            gather(<uint64_t*>taken, p, source, ahead, offsets, count)
+        if p.kind == UINT8:
+            add_channel(<const uint8_t*>taken, columns, p.black, gain, n, plane)
+        elif p.kind == UINT16:
+            add_channel(<const uint16_t*>taken, columns, p.black, gain, n, plane)
+        elif p.kind == INT16:
+            add_channel(<const int16_t*>taken, columns, p.black, gain, n, plane)
+        elif p.kind == INT32:
+            add_channel(<const int32_t*>taken, columns, p.black, gain, n, plane)
+        elif p.kind == FLOAT32:
+            add_channel(<const float*>taken, columns, p.black, gain, n, plane)
+        else:
+            add_channel(<const double*>taken, columns, p.black, gain, n, plane)
 
 
 cdef inline float field(word_t word, int index) noexcept nogil:
@@ -205,6 +235,23 @@ cdef inline void unpack_colour(
         high[i] = (<float>0 if first else high[i]) + weight * (field(words[i], 2) - black)
 
 
+cdef inline void unpack_pairs(
+    const uint32_t* restrict pairs, const float* restrict weights, Py_ssize_t n, float black, float gain, int bytes_apart,
+    float* restrict low, float* restrict middle, float* restrict high,
+) noexcept nogil:
+    """Each two words hold both of a sample's taps."""
+    cdef Py_ssize_t i
+    cdef uint32_t left, right
+    cdef float u, v, bias = -black * gain
+    for i in range(n):
+        left = pairs[2 * i]
+        right = pairs[2 * i + 1] if bytes_apart == 4 else left >> 24 | pairs[2 * i + 1] << 8
+        u, v = weights[i] * gain, weights[n + i] * gain
+        low[i] = bias + u * field(left, 0) + v * field(right, 0)
+        middle[i] = bias + u * field(left, 1) + v * field(right, 1)
+        high[i] = bias + u * field(left, 2) + v * field(right, 2)
+
+
 cdef inline void to_grey(const float* restrict bgr, Py_ssize_t n, float* restrict out) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
@@ -212,47 +259,43 @@ cdef inline void to_grey(const float* restrict bgr, Py_ssize_t n, float* restric
 
 
 cdef inline void filter_packed_row(
-    word_t* restrict words, const Pixels* p, const char* row, const Axis* columns, Py_ssize_t n, Py_ssize_t planes,
-    float* out,
+    word_t* restrict words, const Pixels* p, const char* row, Py_ssize_t ahead, const Axis* columns, Py_ssize_t n,
+    Py_ssize_t planes, float* out,
 ) noexcept nogil:
-    """Adjacent channels are fetched as one word a tap, and taken apart in vector registers."""
+    """Adjacent channels are fetched as one word a tap, or for two taps, and taken apart in vector registers."""
     cdef float[3 * MAX_PATCH] colour
     cdef float* blue = out if planes == 3 else &colour[0]
     cdef float* red = blue + 2 * n
     cdef float* low = blue if p.offsets[0] < p.offsets[2] else red
     cdef float* high = red if p.offsets[0] < p.offsets[2] else blue
+    cdef const float* weights = &columns.weights[0]
     cdef float black = <float>p.black, gain = <float>p.gain
-    cdef const Py_ssize_t* offsets
-    cdef Py_ssize_t i, k
-    cdef int tap
-    for tap in range(columns.taps):
-        offsets = columns.offsets[tap]
-        for i in range(n // 4):
-            for k in range(4):
-                assert p.lowest <= row + offsets[4 * i + k] <= p.last_word
-                memcpy(words + 4 * i + k, row + offsets[4 * i + k], sizeof(word_t))
-        for i in range(n - n % 4, n):
-            memcpy(words + i, row + offsets[i], sizeof(word_t))
-        if tap == 0:
-            unpack_colour(words, columns.weights[tap], n, black, gain, True, low, blue + n, high)
-        else:
-            unpack_colour(words, columns.weights[tap], n, black, gain, False, low, blue + n, high)
+    cdef Py_ssize_t tap
+    if word_t is uint32_t and columns.adjacent and 3 <= p.column_stride <= 4:
+        gather(<uint64_t*>words, p, row, ahead, &columns.offsets[0], n)
+        unpack_pairs(words, weights, n, black, gain, <int>p.column_stride, low, blue + n, high)
+    else:
+        gather(words, p, row, ahead, &columns.offsets[0], columns.taps * n)
+        unpack_colour(words, weights, n, black, gain, True, low, blue + n, high)
+        for tap in range(1, columns.taps):
+            unpack_colour(words + tap * n, weights + tap * n, n, black, gain, False, low, blue + n, high)
     if planes == 1:
         to_grey(blue, n, out)
 
 
 cdef void filter_row(
-    const Pixels* p, const char* row, const Axis* columns, Py_ssize_t n, Py_ssize_t planes, float* out,
+    const Pixels* p, const char* row, Py_ssize_t ahead, const Axis* columns, Py_ssize_t n, Py_ssize_t planes,
+    float* out,
 ) noexcept nogil:
-    cdef uint64_t[MAX_PATCH] words
-    cdef Py_ssize_t furthest = max(columns.offsets[0][0], columns.offsets[columns.taps - 1][n - 1])
-    # A word reaches one channel past a three-channel pixel, which the array's last pixel does not allow.
-    if not p.packed or row + p.word_offset + furthest > p.last_word:
-        filter_row_by_channel(p, row, columns, n, planes, out)
+    cdef uint64_t[ROW_TAPS * MAX_PATCH] words
+    cdef Py_ssize_t furthest = max(columns.offsets[0], columns.offsets[columns.taps * n - 1])
+    # A word reaches past a three-channel pixel, which the array's last pixel does not allow.
+    if not p.packed or row + p.word_offset + furthest + sizeof(uint64_t) > p.end:
+        filter_row_by_channel(p, row, ahead, columns, n, planes, out)
     elif p.kind == UINT8:
-        filter_packed_row(<uint32_t*>words, p, row + p.word_offset, columns, n, planes, out)
+        filter_packed_row(<uint32_t*>words, p, row + p.word_offset, ahead, columns, n, planes, out)
     else:
-        filter_packed_row(<uint64_t*>words, p, row + p.word_offset, columns, n, planes, out)
+        filter_packed_row(<uint64_t*>words, p, row + p.word_offset, ahead, columns, n, planes, out)
 
 
 cdef bint limit_levels(float* values, Py_ssize_t n) noexcept nogil:
@@ -268,46 +311,33 @@ cdef bint limit_levels(float* values, Py_ssize_t n) noexcept nogil:
     return not broken
 
 
-cdef inline void prefetch_row(const char* row, const Axis* columns, Py_ssize_t n) noexcept nogil:
-    """A frame fresh from a camera is not in the cache, and the CPU cannot guess which rows come next."""
-    cdef Py_ssize_t first = columns.offsets[0][0], last = columns.offsets[columns.taps - 1][n - 1], line
-    cdef Py_ssize_t lines = max(last - first, first - last) // CACHE_LINE + 2
-    if lines <= 2 * n:
-        for line in range(lines):
-            KEEPSIGHT_PREFETCH(row + min(first, last) + line * CACHE_LINE)
-
-
 cdef bint sample_box(
     const Pixels* p, double cx, double cy, double width, double height,
     float* out, Py_ssize_t planes, Py_ssize_t rows, Py_ssize_t n,
 ) noexcept nogil:
     cdef Axis across, down
-    cdef float[MAX_TAPS][3 * MAX_PATCH] lines  # source rows already filtered, which neighbours share
-    cdef Py_ssize_t[MAX_TAPS] held = [-1, -1, -1, -1]
-    cdef int[MAX_TAPS] slots
-    cdef Py_ssize_t y, plane, wanted, fetched = -1
+    cdef float[ROW_TAPS][3 * MAX_PATCH] lines  # source rows already filtered, which neighbours share
+    cdef Py_ssize_t[ROW_TAPS] held = [-1, -1, -1, -1]
+    cdef int[ROW_TAPS] slots
+    cdef Py_ssize_t y, plane, wanted, ahead
     cdef int tap, slot, taken
     cdef float* target
     plan_axis(&across, cx, width, n, p.width, p.column_stride)
-    if height < SPARSE_STEP * rows:
+    if height / rows < SPARSE_STEP:
         plan_axis(&down, cy, height, rows, p.height, 1)
     else:
         plan_shared_rows(&down, cy, height, rows, p.height)
     for y in range(rows):
-        for tap in range(down.taps if y + ROWS_AHEAD < rows else 0):
-            if down.offsets[tap][y + ROWS_AHEAD] > fetched:
-                fetched = down.offsets[tap][y + ROWS_AHEAD]
-                prefetch_row(p.start + fetched * p.row_stride, &across, n)
         taken = 0
         for tap in range(down.taps):
             slots[tap] = -1
             for slot in range(down.taps):
-                if held[slot] == down.offsets[tap][y]:
+                if held[slot] == down.offsets[tap * rows + y]:
                     slots[tap] = slot
                     taken |= 1 << slot
         for tap in range(down.taps):
-            wanted = down.offsets[tap][y]
-            if tap and wanted == down.offsets[tap - 1][y]:
+            wanted = down.offsets[tap * rows + y]
+            if tap and wanted == down.offsets[(tap - 1) * rows + y]:
                 slots[tap] = slots[tap - 1]
             elif slots[tap] < 0:
                 slot = 0
@@ -315,15 +345,16 @@ cdef bint sample_box(
                     slot += 1
                 slots[tap], held[slot] = slot, wanted
                 taken |= 1 << slot
-                filter_row(p, p.start + wanted * p.row_stride, &across, n, planes, lines[slot])
+                ahead = down.offsets[tap * rows + min(y + SAMPLES_AHEAD, rows - 1)] - wanted
+                filter_row(p, p.start + wanted * p.row_stride, ahead * p.row_stride, &across, n, planes, lines[slot])
         for plane in range(planes):
             target = out + (plane * rows + y) * n
             mix_two(
-                target, &lines[slots[0]][plane * n], down.weights[0][y], &lines[slots[1]][plane * n],
-                down.weights[1][y], n,
+                target, &lines[slots[0]][plane * n], down.weights[y], &lines[slots[1]][plane * n],
+                down.weights[rows + y], n,
             )
             for tap in range(2, down.taps):
-                add_scaled(target, &lines[slots[tap]][plane * n], down.weights[tap][y], n)
+                add_scaled(target, &lines[slots[tap]][plane * n], down.weights[tap * rows + y], n)
     return p.kind == UINT8 or limit_levels(out, planes * rows * n)
 
 

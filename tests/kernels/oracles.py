@@ -10,7 +10,7 @@ def floats(values):
 
 def resampling_matrix(centre, extent, count, size):
     step = extent / count
-    taps = 2 if step < 4 else 3 if step < 10 else 4
+    taps = 2 if step < 4 else 3 if step < 10 else max(4, int(min(step / 2, 16, 512 // count)))
     gap = max(1, np.floor(step / taps + 0.5))
     matrix = np.zeros((count, size))
     for i in range(count):
@@ -38,7 +38,7 @@ def sample(image, cx, cy, width, height, shape):
     image = np.atleast_3d(image)[..., :3].astype(float)
     if planes < image.shape[2]:
         image = image @ [[0.114], [0.587], [0.299]]
-    down = (resampling_matrix if height < 10 * rows else shared_rows_matrix)(cy, height, rows, image.shape[0])
+    down = (resampling_matrix if height / rows < 10 else shared_rows_matrix)(cy, height, rows, image.shape[0])
     across = resampling_matrix(cx, width, columns, image.shape[1])
     return down @ image.transpose(2, 0, 1) @ across.T
 
