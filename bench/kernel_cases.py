@@ -13,6 +13,7 @@ import numpy as np
 from tabulate import tabulate
 
 from keepsight import kernels, scenes
+from keepsight.kernels.fft import hartley
 from keepsight.kernels.workspace import aligned_zeros, work
 from keepsight.parts.features import colour_name_table
 
@@ -81,8 +82,9 @@ def cases(native):
     a, b, c, out, one, variance = spectra(16), spectra(16), spectra(16), spectra(16), spectra(1), floats(16, 32, 17)
     case("taper", floats(16, 32, 32), np.ones_like(window), operations=16 * 1024)
     case("cross_power", a, b, one, operations=4 * 16 * bins)
-    case("energy", a, operations=2 * 16 * bins)
-    case("gaussian_kernel", floats(1, 32, 32), 2, 0.1, floats(1, 32, 32), operations=16 * 1024)
+    transform = 2 * 32**3
+    case("gaussian_kernel", a, b, 0.1, hartley(32), one, operations=8 * 16 * bins + 2 * transform + 16 * 1024)
+    case("highest_cell", one, hartley(32), operations=transform)
     case("blend_dual", spectra(1), one, spectra(1), 1e-4, 0.025, operations=8 * bins)
     case("blend_shifted", a, b, 0.3, 0.4, 0.025, operations=6 * 16 * bins)
     case("blend_moments", a, variance, b, 0.3, 0.4, 0.025, operations=12 * 16 * bins)
@@ -94,24 +96,30 @@ def cases(native):
 
     sums, edges, histogram = floats(65, 65), (0, 64, 0, 64), floats(4096)
     case("blend_histogram", histogram, codes, edges, (12, 52, 12, 52), (24, 40, 24, 40), 0.1, scattered=1344)
-    case("sum_likelihood", codes, edges, histogram, floats(4096), 2, 1e-5, sums, operations=12 * 4096, scattered=4096)
-    case("colour_presence", floats(4096), histogram, floats(4096), 2, 1e-5, operations=9 * 4096)
+    case("tabulate_likelihood", histogram, floats(4096), 2, 1e-5, floats(4096), operations=5 * 4096)
+    case("sum_likelihood", codes, edges, histogram, sums, operations=7 * 4096, scattered=4096)
+    case("colour_presence", codes, edges, (24, 40, 24, 40), floats(4096), histogram, 1e-5, operations=4 * 4096)
     case("likelihood_plane", sums, window, 2, 1, floats(32, 32), operations=10 * 1024)
     case("box_mean", sums, 32, 32, 16, 16, scattered=16)
-    case("fuse_response", floats(1, 32, 32), sums, 6, 6, 0.4, window, floats(1, 32, 32), scattered=2048)
+    case(
+        "fuse_response", one, hartley(32), sums, 6, 6, 0.4, window, spectra(1), operations=2 * transform, scattered=2048
+    )
     case("add_contrast", sums, 8, 8, 1, floats(57, 57), operations=8 * 57 * 57)
 
     source, barriers, profiles, glimpse = image[:, :48, :48].copy(), floats(48, 48), floats(4, 24), 48 * 48
     case("barrier_distance", source, barriers, operations=150 * glimpse, scattered=5 * glimpse)
     case("ring_mean", barriers, 12, 18, operations=60 * 48)
-    colours = codes[:48, :48].copy(), histogram, floats(4096), 2, 1e-5
+    colours = codes[:48, :48].copy(), histogram
     case("edge_profiles", barriers, 50, *colours, 10, profiles, operations=22 * glimpse, scattered=2 * glimpse)
     case("place_edges", profiles, floats(4, 24), 10, 0.7, 4, 1, 4, 5, operations=72 * 40)
 
-    pyramid = floats(11, 1500)
-    resizers = floats(11, 24, 48) / 24, floats(11, 48, 24) / 24
-    case("hog_pyramid", source, *resizers, 4, 1e-4, space, pyramid, operations=11 * 576 * 190, scattered=11 * 576)
-    case("colour_pyramid", source, floats(11, 8, 24), floats(11, 24, 16), 0.3, space, pyramid, operations=11 * 23040)
+    def banded(count, length):
+        band = abs(np.subtract.outer(np.linspace(0, length - 1, count), np.arange(length))) < 2
+        return floats(11, count, length) * band / 2
+
+    pyramid, resizers = floats(11, 1500), (banded(24, 48), banded(24, 48))
+    case("hog_pyramid", source, *resizers, 4, 1e-4, space, pyramid, operations=11 * 576 * 100, scattered=11 * 576)
+    case("colour_pyramid", source, banded(8, 24), banded(16, 24), 0.3, space, pyramid, operations=11 * 10_000)
     mean, sample, weights = floats(10, 1500), floats(10, 1500), floats(10, 1500)
     case("learn_scale", mean, floats(5, 1500), sample, 0.01, 0.03, 2, 0.01, space, weights, operations=28 * 7500)
     case("scale_response", weights, sample, floats(5), np.zeros((1, 1, 6), np.complex64), operations=4 * 7500)

@@ -1,9 +1,8 @@
 # The arithmetic around the FFT. A spectrum is [channel, row, column // 2 + 1], as a real 2-D transform leaves it.
 # Complex numbers are handled as pairs of floats, which every compiler accepts.
 
-from libc.math cimport M_PI, cos, fabsf, sin
-from libc.stdint cimport int32_t
-from libc.string cimport memcpy, memset
+from libc.math cimport M_PI, cos, sin
+from libc.string cimport memset
 
 ctypedef float complex complex_t
 
@@ -43,89 +42,16 @@ cdef inline void add_conjugate_product(
         out[2 * i + 1] += a[2 * i] * b[2 * i + 1] - a[2 * i + 1] * b[2 * i]
 
 
-cdef void cross_power_of(const float* a, const float* b, Py_ssize_t channels, Py_ssize_t n, float* out) noexcept nogil:
-    cdef Py_ssize_t channel
-    memset(out, 0, 2 * n * sizeof(float))
-    for channel in range(channels):
-        add_conjugate_product(out, a + 2 * n * channel, b + 2 * n * channel, n)
-
-
-cdef double energy_of(const float* spectrum, Py_ssize_t rows, Py_ssize_t bins) noexcept nogil:
-    """Parseval's sum over rows of a half spectrum: all but the first and last columns stand for two."""
-    cdef double total = 0
-    cdef Py_ssize_t row
-    cdef const float* p
-    for row in range(rows):
-        p = spectrum + 2 * row * bins
-        total -= p[0] * p[0] + p[1] * p[1] + p[2 * bins - 2] * p[2 * bins - 2] + p[2 * bins - 1] * p[2 * bins - 1]
-    return total + 2 * dot(spectrum, spectrum, 2 * rows * bins)
-
-
 def cross_power(const complex_t[:, :, ::1] a, const complex_t[:, :, ::1] b, complex_t[:, :, ::1] out):
     """out[0] = Σ over channels of conj(a) b: the spectrum of a's correlation with b."""
     expect_alike(a, b, a.shape[0])
     expect_alike(a, out, 1)
+    cdef Py_ssize_t n = a.shape[1] * a.shape[2], channel
+    cdef float* total = <float*>&out[0, 0, 0]
     with nogil:
-        cross_power_of(
-            <const float*>&a[0, 0, 0], <const float*>&b[0, 0, 0], a.shape[0], a.shape[1] * a.shape[2],
-            <float*>&out[0, 0, 0],
-        )
-
-
-def energy(const complex_t[:, :, ::1] spectrum):
-    """‖x‖² of the signal, of even width, that has this spectrum."""
-    cdef double total = 0
-    cdef Py_ssize_t channel, rows = spectrum.shape[1], bins = spectrum.shape[2]
-    expect_alike(spectrum, spectrum, spectrum.shape[0])
-    with nogil:
-        for channel in range(spectrum.shape[0]):
-            total += energy_of(<const float*>&spectrum[channel, 0, 0], rows, bins)
-    return total / (rows * 2 * (bins - 1))
-
-
-cdef inline float exp_of_negative(float x) noexcept nogil:
-    """exp(x) for -80 ≤ x ≤ 0, to float precision. libm's would keep the loop scalar."""
-    cdef int32_t halvings = <int32_t>(x * <float>1.44269504 - <float>0.5), bits = (halvings + 127) << 23
-    cdef float r = x - <float>halvings * <float>0.69314718, power
-    cdef float series = <float>(1.0 / 24) + r * (<float>(1.0 / 120) + r * <float>(1.0 / 720))
-    memcpy(&power, &bits, 4)
-    return power * (<float>1 + r * (<float>1 + r * (<float>0.5 + r * (<float>(1.0 / 6) + r * series))))
-
-
-def gaussian_kernel(const float[:, :, ::1] correlation, float energies, float falloff, float[:, :, ::1] out):
-    """Eq. 3: out = exp(-falloff · max(0, energies - 2 · correlation))."""
-    cdef Py_ssize_t i, n = out.shape[0] * out.shape[1] * out.shape[2]
-    cdef float exponent
-    expect(0 < n == correlation.shape[0] * correlation.shape[1] * correlation.shape[2], "equal sizes")
-    cdef const float* source = &correlation[0, 0, 0]
-    cdef float* target = &out[0, 0, 0]
-    with nogil:
-        for i in range(n):
-            exponent = falloff * (<float>2 * source[i] - energies)
-            exponent = exponent if exponent < <float>0 else <float>0
-            target[i] = exponent if exponent > <float>-80 else <float>-80
-        for i in range(n):
-            target[i] = exp_of_negative(target[i])
-
-
-def blend_dual(
-    complex_t[:, :, ::1] dual, const complex_t[:, :, ::1] kernel, const complex_t[:, :, ::1] label, float ridge,
-    float rate,
-):
-    """Eqs. 1 and 12: move the dual towards label / (kernel + ridge). An autocorrelation's spectrum is real."""
-    cdef Py_ssize_t i, n = dual.shape[1] * dual.shape[2]
-    cdef float power
-    expect_alike(dual, kernel, 1)
-    expect_alike(label, dual, 1)
-    expect_alike(dual, label, 1)
-    cdef float* a = <float*>&dual[0, 0, 0]
-    cdef const float* k = <const float*>&kernel[0, 0, 0]
-    cdef const float* y = <const float*>&label[0, 0, 0]
-    with nogil:
-        for i in range(n):
-            power = fabsf(k[2 * i]) + ridge
-            a[2 * i] += rate * (y[2 * i] / power - a[2 * i])
-            a[2 * i + 1] += rate * (y[2 * i + 1] / power - a[2 * i + 1])
+        memset(total, 0, 2 * n * sizeof(float))
+        for channel in range(a.shape[0]):
+            add_conjugate_product(total, <const float*>&a[channel, 0, 0], <const float*>&b[channel, 0, 0], n)
 
 
 cdef void unit_phases(Py_ssize_t count, Py_ssize_t period, double position, float* out) noexcept nogil:

@@ -29,83 +29,93 @@ cdef inline Span span_of(double start, double stop, double low, double high, Py_
     return Span(first, max(first, nearest_edge(min(stop, high), size)))
 
 
+cdef struct Ring:
+    Span xs, ys, gap_x, gap_y
+    Py_ssize_t area
+
+
+cdef Ring ring_of(const uint16_t[:, ::1] codes, Edges visible, Edges box, Edges hole) noexcept:
+    cdef Span xs = span_of(box[0], box[1], visible[0], visible[1], codes.shape[1])
+    cdef Span ys = span_of(box[2], box[3], visible[2], visible[3], codes.shape[0])
+    cdef Span gap_x = span_of(min(hole[0], xs.stop), hole[1], xs.start, xs.stop, codes.shape[1])
+    cdef Span gap_y = span_of(hole[2], hole[3], ys.start, ys.stop, codes.shape[0])
+    cdef Py_ssize_t hidden = (gap_x.stop - gap_x.start) * (gap_y.stop - gap_y.start)
+    return Ring(xs, ys, gap_x, gap_y, (xs.stop - xs.start) * (ys.stop - ys.start) - hidden)
+
+
 cdef inline void count_colours(const uint16_t* codes, Py_ssize_t n, float weight, float* histogram) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
         histogram[colour_bin(codes[i])] += weight
 
 
+cdef void count_ring(const uint16_t* codes, Py_ssize_t width, Ring ring, float total, float* histogram) noexcept nogil:
+    cdef float weight = total / max(ring.area, 1)
+    cdef const uint16_t* row
+    cdef Py_ssize_t y
+    for y in range(ring.ys.start, ring.ys.stop):
+        row = codes + y * width
+        if ring.gap_y.start <= y < ring.gap_y.stop:
+            count_colours(row + ring.xs.start, ring.gap_x.start - ring.xs.start, weight, histogram)
+            count_colours(row + ring.gap_x.stop, ring.xs.stop - ring.gap_x.stop, weight, histogram)
+        else:
+            count_colours(row + ring.xs.start, ring.xs.stop - ring.xs.start, weight, histogram)
+
+
 def blend_histogram(
     float[::1] histogram, const uint16_t[:, ::1] codes, Edges visible, Edges box, Edges hole, float rate,
 ):
     """Move the histogram towards the share of each colour inside the box and outside the hole."""
-    cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y, area
-    cdef Span xs = span_of(box[0], box[1], visible[0], visible[1], width)
-    cdef Span ys = span_of(box[2], box[3], visible[2], visible[3], height)
-    cdef Span gap_x = span_of(min(hole[0], xs.stop), hole[1], xs.start, xs.stop, width)
-    cdef Span gap_y = span_of(hole[2], hole[3], ys.start, ys.stop, height)
+    cdef Ring ring = ring_of(codes, visible, box, hole)
     cdef float keep = 1 - rate, least = 1e-12  # a share left to decay would turn denormal, and slow
+    cdef Py_ssize_t i
     expect(histogram.shape[0] == COLOUR_BINS, "4096 bins")
-    area = (xs.stop - xs.start) * (ys.stop - ys.start) - (gap_x.stop - gap_x.start) * (gap_y.stop - gap_y.start)
-    if area <= 0:
+    if ring.area <= 0:
         return
     cdef float* bins = &histogram[0]
-    cdef const uint16_t* row
     with nogil:
         for i in range(COLOUR_BINS):
             bins[i] = keep * bins[i] + least
-        for y in range(ys.start, ys.stop):
-            row = &codes[y, 0]
-            if gap_y.start <= y < gap_y.stop:
-                count_colours(row + xs.start, gap_x.start - xs.start, rate / area, bins)
-                count_colours(row + gap_x.stop, xs.stop - gap_x.stop, rate / area, bins)
-            else:
-                count_colours(row + xs.start, xs.stop - xs.start, rate / area, bins)
+        count_ring(&codes[0, 0], codes.shape[1], ring, rate, bins)
 
 
-cdef int expect_histograms(const float[::1] target, const float[::1] surroundings, float unseen) except -1:
-    return expect(target.shape[0] == surroundings.shape[0] == COLOUR_BINS and unseen > 0, "4096 bins, none empty")
-
-
-cdef inline void tabulate_likelihood(
-    const float* restrict target, const float* restrict surroundings, float doubt, float unseen, float* restrict out,
-) noexcept nogil:
+def tabulate_likelihood(
+    const float[::1] target, const float[::1] surroundings, float doubt, float unseen, float[::1] out,
+):
+    """out = (t + unseen) / (t + unseen + doubt · (s + unseen)), for each colour's shares t and s."""
     cdef Py_ssize_t i
+    expect(target.shape[0] == surroundings.shape[0] == out.shape[0] == COLOUR_BINS, "4096 bins")
     for i in range(COLOUR_BINS):
         out[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
 
 
 def colour_presence(
-    const float[::1] histogram, const float[::1] target, const float[::1] surroundings, float doubt, float unseen,
+    const uint16_t[:, ::1] codes, Edges visible, Edges box, const float[::1] target, const float[::1] likelihood,
+    float unseen,
 ):
-    """Σ min(histogram, own) / Σ own, where own = target · likelihood: how much of its telling colours is there."""
+    """Σ min(the box's histogram, own) / Σ own, where own = target · likelihood: the target's telling colours."""
     cdef float[COLOUR_BINS] own, common
     cdef Py_ssize_t i
-    expect_histograms(target, surroundings, unseen)
-    expect(histogram.shape[0] == COLOUR_BINS, "4096 bins")
-    tabulate_likelihood(&target[0], &surroundings[0], doubt, unseen, own)
+    expect(target.shape[0] == likelihood.shape[0] == COLOUR_BINS and codes.shape[0] * codes.shape[1] > 0, "4096 bins")
+    memset(common, 0, sizeof(common))
+    count_ring(&codes[0, 0], codes.shape[1], ring_of(codes, visible, box, (0, 0, 0, 0)), 1, common)
     for i in range(COLOUR_BINS):
-        own[i] *= target[i]
-        common[i] = histogram[i] if histogram[i] < own[i] else own[i]
+        own[i] = target[i] * likelihood[i]
+        common[i] = common[i] if common[i] < own[i] else own[i]
     return total_of(common, COLOUR_BINS) / (total_of(own, COLOUR_BINS) + unseen)
 
 
-def sum_likelihood(
-    const uint16_t[:, ::1] codes, Edges visible, const float[::1] target, const float[::1] surroundings, float doubt,
-    float unseen, float[:, ::1] sums,
-):
-    """sums = the integral image of (t + unseen) / (t + doubt·(s + unseen) + unseen), which is 0 outside `visible`."""
+def sum_likelihood(const uint16_t[:, ::1] codes, Edges visible, const float[::1] likelihood, float[:, ::1] sums):
+    """sums = the integral image of each colour's likelihood, which is 0 outside `visible`."""
     cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y
     cdef Span xs = span_of(0, width, visible[0], visible[1], width)
     cdef Span ys = span_of(0, height, visible[2], visible[3], height)
-    cdef float[COLOUR_BINS] likelihood
     cdef uint16_t[MAX_BLOCKS] bins
     cdef float[MAX_BLOCKS] line
     cdef float total
-    expect_histograms(target, surroundings, unseen)
+    expect(likelihood.shape[0] == COLOUR_BINS, "4096 bins")
     expect(0 < width <= MAX_BLOCKS and sums.shape[0] == height + 1 and sums.shape[1] == width + 1, "one more a side")
     with nogil:
-        tabulate_likelihood(&target[0], &surroundings[0], doubt, unseen, likelihood)
         memset(&sums[0, 0], 0, (height + 1) * (width + 1) * sizeof(float))
         for y in range(height):
             if ys.start <= y < ys.stop:
@@ -166,45 +176,46 @@ def box_mean(const float[:, ::1] sums, double x, double y, double width, double 
 
 
 def fuse_response(
-    const float[:, :, ::1] response, const float[:, ::1] sums, Py_ssize_t half_width, Py_ssize_t half_height,
-    float weight, const float[:, ::1] prior, float[:, :, ::1] out,
+    const complex_t[:, :, ::1] response, const float[:, ::1] hartley, const float[:, ::1] sums, Py_ssize_t half_width,
+    Py_ssize_t half_height, float weight, const float[:, ::1] prior, complex_t[:, :, ::1] out,
 ):
-    """out = response + weight · the mean likelihood of the box at each shift.
+    """out = response + weight · the mean likelihood of the box at each shift. Both are spectra.
 
-    Returns the row and column where out · prior is highest, and the share of that which the best shift outside the
-    box there reaches.
+    Returns the row and column where that sum times the prior is highest, and the share of this which the best shift
+    outside the box there reaches.
     """
-    cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], height = sums.shape[0] - 1, width = sums.shape[1] - 1
-    cdef Py_ssize_t y, x, centre, best
+    cdef Py_ssize_t grid = expect_plane(response, hartley), side = sums.shape[0] - 1, y, x, centre, best
     cdef Py_ssize_t[MAX_GRID] lefts, rights
     cdef float[MAX_BLOCKS + 1] band
-    cdef float[MAX_GRID * MAX_GRID] merit
-    expect(0 < rows <= MAX_GRID and 0 < columns <= MAX_GRID and 0 < width <= MAX_BLOCKS and height > 0, "small grids")
-    expect(response.shape[1] == prior.shape[0] == rows and response.shape[2] == prior.shape[1] == columns, "one grid")
-    expect(response.shape[0] == out.shape[0] == 1 and half_width > 0 and half_height > 0, "one channel, and a box")
-    cdef float top, second, unit = weight / (4 * half_width * half_height)
-    cdef Py_ssize_t reach_down = min(half_height * rows // height + 1, rows // 2)
-    cdef Py_ssize_t reach_across = min(half_width * columns // width + 1, columns // 2)
+    cdef float[MAX_GRID * MAX_GRID] plane
+    expect_alike(response, out, 1)
+    expect(0 < side == sums.shape[1] - 1 <= MAX_BLOCKS, "a square of at most 128 blocks a side")
+    expect(prior.shape[0] == prior.shape[1] == grid and half_width > 0 and half_height > 0, "one grid, and a box")
+    cdef float top, second, unit = weight / (4 * half_width * half_height), per_cell = <float>1 / (grid * grid)
+    cdef Py_ssize_t reach_down = min(half_height * grid // side + 1, grid // 2)
+    cdef Py_ssize_t reach_across = min(half_width * grid // side + 1, grid // 2)
     with nogil:
-        for x in range(columns):
-            centre = (x + columns // 2) % columns * width // columns
-            lefts[x], rights[x] = max(centre - half_width, 0), min(centre + half_width, width)
-        for y in range(rows):
-            centre = (y + rows // 2) % rows * height // rows
+        inverse_plane(&hartley[0, 0], grid, <const float*>&response[0, 0, 0], plane)
+        for x in range(grid):
+            centre = (x + grid // 2) % grid * side // grid
+            lefts[x], rights[x] = max(centre - half_width, 0), min(centre + half_width, side)
+        for y in range(grid):
+            centre = (y + grid // 2) % grid * side // grid
             mix_two(
-                band, &sums[min(centre + half_height, height), 0], unit, &sums[max(centre - half_height, 0), 0], -unit,
-                width + 1,
+                band, &sums[min(centre + half_height, side), 0], unit, &sums[max(centre - half_height, 0), 0], -unit,
+                side + 1,
             )
-            for x in range(columns):
-                out[0, y, x] = response[0, y, x] + band[rights[x]] - band[lefts[x]]
-                merit[y * columns + x] = out[0, y, x] * prior[y, x]
-        best = argmax(merit, rows * columns)
-        top = merit[best]
+            for x in range(grid):
+                plane[y * grid + x] = per_cell * plane[y * grid + x] + band[rights[x]] - band[lefts[x]]
+        forward_plane(&hartley[0, 0], grid, plane, <float*>&out[0, 0, 0])
+        apply_window(plane, &prior[0, 0], grid * grid)
+        best = argmax(plane, grid * grid)
+        top = plane[best]
         for y in range(-reach_down, reach_down + 1):
             for x in range(-reach_across, reach_across + 1):
-                merit[(best // columns + y + rows) % rows * columns + (best + x + columns) % columns] = 0
-        second = merit[argmax(merit, rows * columns)]
-    return best // columns, best % columns, second / top if top > 0 else 1.0
+                plane[(best // grid + y + grid) % grid * grid + (best + x + grid) % grid] = 0
+        second = plane[argmax(plane, grid * grid)]
+    return best // grid, best % grid, second / top if top > 0 else 1.0
 
 
 def add_contrast(const float[:, ::1] sums, Py_ssize_t rows, Py_ssize_t columns, float weight, float[:, ::1] scores):

@@ -89,8 +89,8 @@ cdef inline void close_band(
     """A band lies between two rows of cell centres: it finishes the upper row and starts the lower."""
     cdef Py_ssize_t i
     for i in range(n):
-        finished[i] = carried[i] + corners[4 * i + 1] + corners[4 * i + 4]
-        carried[i] = corners[4 * i + 3] + corners[4 * i + 6]
+        finished[i] = carried[i] + corners[4 * i] + corners[4 * i + 2]
+        carried[i] = corners[4 * i + 1] + corners[4 * i + 3]
 
 
 cdef void direction_histograms(
@@ -114,8 +114,8 @@ cdef void direction_histograms(
         for phase in range(cell):
             right = <float>((phase + 0.5) / cell + (0.5 if phase < half else -0.5))
             shares[y][phase][0] = unit * (1 - lower) * (1 - right)
-            shares[y][phase][1] = unit * (1 - lower) * right
-            shares[y][phase][2] = unit * lower * (1 - right)
+            shares[y][phase][1] = unit * lower * (1 - right)
+            shares[y][phase][2] = unit * (1 - lower) * right
             shares[y][phase][3] = unit * lower * right
     memset(carried, 0, line * sizeof(float))
     for band in range(rows + 1):
@@ -133,7 +133,7 @@ cdef void direction_histograms(
                     other_x + y * width + phase, slot + y * width + phase, columns, cell,
                     shares[y + (cell - half if band == 0 else 0)][phase], corners + (4 if phase >= half else 0),
                 )
-        close_band(corners, finished, carried, line)
+        close_band(corners + 2, finished, carried, line)
         if band:
             for direction in range(DIRECTIONS):
                 copy_short(out + (direction * rows + band - 1) * columns, finished + direction * (columns + 1), columns)

@@ -131,8 +131,8 @@ cdef inline void mix_evidence(
 
 
 def edge_profiles(
-    const float[:, ::1] distances, float ceiling, const uint16_t[:, ::1] codes, const float[::1] target,
-    const float[::1] surroundings, float doubt, float unseen, Py_ssize_t reach, float[:, ::1] out,
+    const float[:, ::1] distances, float ceiling, const uint16_t[:, ::1] codes, const float[::1] likelihood,
+    Py_ssize_t reach, float[:, ::1] out,
 ):
     """out[4, side / 2] = the strongest evidence on each line, going left, right, up and down from the middle.
 
@@ -140,16 +140,14 @@ def edge_profiles(
     either way, in means of three, so that a limb shows and a speck does not.
     """
     cdef Py_ssize_t side = distances.shape[0], half = side // 2, i, axis
-    cdef float[COLOUR_BINS] likelihood
     cdef float[2][MAX_OUTLINE * MAX_OUTLINE] evidence
     cdef float[MAX_OUTLINE] highest
-    expect_histograms(target, surroundings, unseen)
+    expect(likelihood.shape[0] == COLOUR_BINS, "4096 bins")
     expect(distances.shape[1] == codes.shape[0] == codes.shape[1] == side, "squares of one size")
     expect(0 < reach < half and side <= MAX_OUTLINE and side % 2 == 0, "a reach inside an even side of at most 64")
     expect(out.shape[0] == 4 and out.shape[1] == half and ceiling > 0, "four profiles of half a side, and a ceiling")
     cdef const uint16_t* colours = &codes[0, 0]
     with nogil:
-        tabulate_likelihood(&target[0], &surroundings[0], doubt, unseen, likelihood)
         for i in range(side * side):
             evidence[0][i] = likelihood[colour_bin(colours[i])]
         mix_evidence(evidence[0], &distances[0, 0], 1 / ceiling, side * side)

@@ -11,33 +11,45 @@ cdef int expect_levels(
 ) except -1:
     expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
     expect(0 < image.shape[1] == pool * down.shape[2] <= MAX_TERMS and down.shape[1] > 0, "an image that fits `down`")
-    expect(0 < image.shape[2] == pool * across.shape[1] <= MAX_TERMS and across.shape[2] > 0, "one that fits `across`")
+    expect(0 < image.shape[2] == pool * across.shape[2] <= MAX_TERMS and across.shape[1] > 0, "one that fits `across`")
     return expect(down.shape[0] == across.shape[0] == out.shape[0], "two matrices for each row of out")
+
+
+cdef void resize_planes(
+    const float* image, Py_ssize_t rows, Py_ssize_t planes, Py_ssize_t columns, const float* down, Py_ssize_t height,
+    const float* across, Py_ssize_t width, float* work, float* out,
+) noexcept nogil:
+    """Of image[row, plane, column]. Both matrices multiply from the left, where their zeros are skipped."""
+    cdef float* other = work + height * planes * max(columns, width)
+    multiply(down, image, height, rows, planes * columns, work)
+    transpose(work, height * planes, columns, other)
+    multiply(across, other, width, columns, height * planes, work)
+    transpose(work, width, height * planes, out)
 
 
 def hog_pyramid(
     const float[:, :, ::1] image, const float[:, :, ::1] down, const float[:, :, ::1] across, Py_ssize_t cell,
     float noise, float[::1] work, float[:, ::1] out,
 ):
-    """out[k] starts with the flattened HOG of down[k] @ grey image @ across[k]; the matrices crop and resize."""
-    cdef Py_ssize_t k, height = down.shape[1], width = across.shape[2], source = image.shape[2]
+    """out[k] starts with the flattened HOG of down[k] @ grey image @ across[k].T; the matrices crop and resize."""
+    cdef Py_ssize_t k, height = down.shape[1], width = across.shape[1], source = image.shape[2]
     cdef Py_ssize_t rows = height // max(cell, 1), columns = width // max(cell, 1), pixels = image.shape[1] * source
     expect_cells(rows, columns, cell)
     expect_levels(image, 1, down, across, out)
     expect(height == rows * cell and width == columns * cell, "levels of whole, square cells")
     expect(out.shape[1] >= HOG_CHANNELS * rows * columns, "rows of 31 channels a cell")
-    expect(work.shape[0] >= pixels + height * (source + width) + hog_work(rows, columns, cell), "more work space")
+    cdef Py_ssize_t spare = max(2 * height * max(source, width), hog_work(rows, columns, cell))
+    expect(work.shape[0] >= pixels + height * width + spare, "more work space")
     cdef const float* grey = &image[0, 0, 0]
-    cdef float* strip = &work[pixels]
-    cdef float* level = strip + height * source
+    cdef float* level = &work[pixels]
+    cdef float* rest = level + height * width
     with nogil:
         if image.shape[0] == 3:
             to_grey(grey, pixels, &work[0])
             grey = &work[0]
         for k in range(out.shape[0]):
-            multiply(&down[k, 0, 0], grey, height, image.shape[1], source, strip)
-            multiply(strip, &across[k, 0, 0], height, source, width, level)
-            hog_of(level, 1, rows, columns, cell, noise, level + height * width, &out[k, 0])
+            resize_planes(grey, image.shape[1], 1, source, &down[k, 0, 0], height, &across[k, 0, 0], width, rest, level)
+            hog_of(level, 1, rows, columns, cell, noise, rest, &out[k, 0])
 
 
 cdef inline float block_mean(const float* corner, Py_ssize_t stride) noexcept nogil:
@@ -80,18 +92,17 @@ def colour_pyramid(
     const float[:, :, ::1] image, const float[:, :, ::1] down, const float[:, :, ::1] across, float gain,
     float[::1] work, float[:, ::1] out,
 ):
-    """out[k] ends with down[k] @ plane @ across[k] of the three opponent colours of the image at half size."""
-    cdef Py_ssize_t k, rows = down.shape[2], columns = across.shape[1], height = down.shape[1], width = across.shape[2]
+    """out[k] ends with down[k] @ plane @ across[k].T of the three opponent colours of the image at half size."""
+    cdef Py_ssize_t k, rows = down.shape[2], columns = across.shape[2], height = down.shape[1], width = across.shape[1]
     cdef Py_ssize_t start = out.shape[1] - 3 * height * width
     expect_levels(image, 2, down, across, out)
-    expect(start >= 0 and work.shape[0] >= 3 * (rows + height) * columns, "room in out, and work space")
+    expect(start >= 0 and work.shape[0] >= 3 * (rows + 2 * height) * max(columns, width), "room in out, and work space")
     cdef float* planes = &work[0]
-    cdef float* strip = planes + 3 * rows * columns
+    cdef float* rest = planes + 3 * rows * columns
     with nogil:
         opponent_planes(&image[0, 0, 0], 4 * rows * columns if image.shape[0] == 3 else 0, rows, columns, gain, planes)
         for k in range(out.shape[0]):
-            multiply(&down[k, 0, 0], planes, height, rows, 3 * columns, strip)
-            multiply(strip, &across[k, 0, 0], 3 * height, columns, width, &out[k, start])
+            resize_planes(planes, rows, 3, columns, &down[k, 0, 0], height, &across[k, 0, 0], width, rest, &out[k, start])
 
 
 cdef int expect_scale_spectra(const float[:, ::1] a, const float[:, ::1] b, Py_ssize_t frequencies) except -1:

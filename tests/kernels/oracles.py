@@ -8,6 +8,10 @@ def floats(values):
     return np.ascontiguousarray(values, np.float32)
 
 
+def spectrum(signal):
+    return np.ascontiguousarray(np.fft.rfft2(signal), np.complex64)
+
+
 def resampling_matrix(centre, extent, count, size):
     step = extent / count
     taps = 2 if step < 4 else 3 if step < 10 else max(4, int(min(step / 2, 16, 512 // count)))

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from keepsight.kernels.fft import hartley
 from keepsight.kernels.workspace import work
-from tests.kernels.oracles import floats
-
-
-def spectrum(signal):
-    return np.ascontiguousarray(np.fft.rfft2(signal), np.complex64)
+from tests.kernels.oracles import floats, spectrum
 
 
 def bump(count, centre, sigma):
@@ -22,14 +21,27 @@ def test_taper(native, random):
     assert_allclose(features, expected)
 
 
-def test_gaussian_kernel_of_every_circular_shift(native, random):
-    x, z = random.normal(size=(2, 5, 12, 18))
-    power, kernel = np.empty((1, 12, 10), np.complex64), np.empty((1, 12, 18), np.float32)
-    native.cross_power(spectrum(x), spectrum(z), power)
-    energies = native.energy(spectrum(x)) + native.energy(spectrum(z))
-    native.gaussian_kernel(floats(np.fft.irfft2(power)), energies, 0.002, kernel)
-    distances = [[((x - np.roll(z, (-i, -j), (1, 2))) ** 2).sum() for j in range(18)] for i in range(12)]
-    assert_allclose(kernel[0], np.exp(-0.002 * np.array(distances)), rtol=1e-4)
+def test_cross_power(native, random):
+    x, z = spectrum(random.normal(size=(2, 5, 12, 18)))
+    power = np.empty((1, 12, 10), np.complex64)
+    native.cross_power(x, z, power)
+    assert_allclose(power[0], (x.conj() * z).sum(axis=0), atol=1e-3)
+
+
+@pytest.mark.parametrize("grid", [2, 6, 18])
+def test_gaussian_kernel_of_every_circular_shift(native, random, grid):
+    pair = random.normal(size=(2, 5, grid, grid))
+    spectra, kernel = spectrum(pair), np.empty((1, grid, grid // 2 + 1), np.complex64)
+    for other in (0, 1):
+        native.gaussian_kernel(spectra[0], spectra[other], 0.002, hartley(grid), kernel)
+        distances = [((pair[0] - np.roll(pair[other], (-i, -j), (1, 2))) ** 2).sum() for i, j in np.ndindex(grid, grid)]
+        assert_allclose(np.fft.irfft2(kernel).ravel(), np.exp(-0.002 * np.array(distances)), atol=1e-5)
+
+
+@given(st.integers(1, 32), st.integers(0, 99))
+def test_highest_cell(native, half, seed):
+    plane = np.random.default_rng(seed).normal(size=(2 * half, 2 * half))
+    assert plane[native.highest_cell(spectrum(plane[None]), hartley(2 * half))] > plane.max() - 1e-4
 
 
 def test_blend_dual(native, random):

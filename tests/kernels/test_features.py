@@ -34,8 +34,8 @@ def test_hog_of_a_flat_image_is_zero(native):
 @pytest.mark.parametrize("planes", [1, 3])
 def test_pyramids(native, planes):
     image, out = noise(1, planes, 32, 48), np.empty((3, 31 * 4 * 6 + 3 * 5 * 7), np.float32)
-    down, across = noise(2, 3, 16, 32) ** 4 / 3e10, noise(3, 3, 48, 24) ** 4 / 4e10
-    small_down, small_across = noise(4, 3, 5, 16) / 2000, noise(5, 3, 24, 7) / 3000
+    down, across = noise(2, 3, 16, 32) ** 4 / 3e10, noise(3, 3, 24, 48) ** 4 / 4e10
+    small_down, small_across = noise(4, 3, 5, 16) / 2000, noise(5, 3, 7, 24) / 3000
     native.hog_pyramid(image, down, across, 4, 1e-4, work(), out)
     native.colour_pyramid(image, small_down, small_across, 0.4, work(), out)
 
@@ -45,8 +45,10 @@ def test_pyramids(native, planes):
     opponents -= opponents.mean(axis=(1, 2), keepdims=True)
     opponents *= 0.4 / (opponents.std() + 5)
     for k, row in enumerate(out):
-        assert_allclose(row[:744], oracles.hog((down[k] @ grey @ across[k])[None], 4, 1e-4).ravel(), atol=1e-4)
-        assert_allclose(row[744:], (small_down[k] @ opponents @ small_across[k]).transpose(1, 0, 2).ravel(), atol=1e-4)
+        assert_allclose(row[:744], oracles.hog((down[k] @ grey @ across[k].T)[None], 4, 1e-4).ravel(), atol=1e-4)
+        assert_allclose(
+            row[744:], (small_down[k] @ opponents @ small_across[k].T).transpose(1, 0, 2).ravel(), atol=1e-4
+        )
 
 
 def test_project_window(native, random):

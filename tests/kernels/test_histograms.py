@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.signal import correlate2d
 
-from tests.kernels.oracles import colour_bins, floats
+from keepsight.kernels.fft import hartley
+from tests.kernels.oracles import colour_bins, floats, spectrum
 
 span = st.tuples(st.integers(-5, 35), st.integers(-5, 35)).map(sorted)
 edges = st.tuples(span, span).map(lambda spans: (*spans[0], *spans[1]))
@@ -31,20 +32,26 @@ def test_blend_histogram(native, visible, box, hole):
     assert_allclose(histogram, expected, atol=1e-7)
 
 
+def test_tabulate_likelihood(native, random):
+    target, around, out = floats(random.uniform(size=(3, 4096)))
+    native.tabulate_likelihood(target, around, 2, 0.1, out)
+    assert_allclose(out, (target + 0.1) / (target + 0.1 + 2 * (around + 0.1)), rtol=1e-5)
+
+
 @given(edges)
 def test_sum_likelihood(native, visible):
-    target, around = floats(np.random.default_rng(1).uniform(size=(2, 4096)))
-    sums = np.empty((25, 31), np.float32)
-    native.sum_likelihood(CODES, visible, target, around, 2, 0.1, sums)
-    likelihood = (target + 0.1) / (target + 0.1 + 2 * (around + 0.1))
+    likelihood, sums = floats(np.random.default_rng(1).uniform(size=4096)), np.empty((25, 31), np.float32)
+    native.sum_likelihood(CODES, visible, likelihood, sums)
     assert_allclose(sums, integral(likelihood[BINS] * mask(visible)), atol=1e-3)
 
 
-def test_colour_presence(native, random):
-    histogram, target, around = floats(random.dirichlet(np.full(4096, 0.1), 3))
-    own = target * (target + 1e-5) / (target + 1e-5 + 2 * (around + 1e-5))
+@given(edges, edges)
+def test_colour_presence(native, visible, box):
+    random, chosen = np.random.default_rng(1), BINS[mask(visible) & mask(box)]
+    target, likelihood = floats(random.dirichlet(np.full(4096, 0.1))), floats(random.uniform(size=4096))
+    histogram, own = np.bincount(chosen, minlength=4096) / max(chosen.size, 1), target * likelihood
     expected = np.minimum(histogram, own).sum() / own.sum()
-    assert native.colour_presence(histogram, target, around, 2, 1e-5) == pytest.approx(expected, 1e-3)
+    assert native.colour_presence(CODES, visible, box, target, likelihood, 1e-5) == pytest.approx(expected, 1e-3)
 
 
 @pytest.mark.parametrize("blocks", [1, 2])
@@ -64,8 +71,11 @@ def test_box_mean(native, random):
 
 def test_fuse_response(native, random):
     image, response = random.uniform(size=(32, 32)), floats(random.uniform(size=(1, 16, 16)))
-    prior, out = floats(random.uniform(0.5, 1, (16, 16))), np.empty_like(response)
-    row, column, rivalry = native.fuse_response(response, integral(image), 3, 4, 0.5, prior, out)
+    prior, fused = floats(random.uniform(0.5, 1, (16, 16))), np.empty((1, 16, 9), np.complex64)
+    row, column, rivalry = native.fuse_response(
+        spectrum(response), hartley(16), integral(image), 3, 4, 0.5, prior, fused
+    )
+    out = np.fft.irfft2(fused)
 
     means = correlate2d(np.pad(image, ((4, 4), (3, 3))), np.ones((8, 6)) / 48, "valid")[:32:2, :32:2]
     assert_allclose(out, response + 0.5 * np.fft.ifftshift(means), atol=1e-5)

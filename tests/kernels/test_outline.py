@@ -53,12 +53,11 @@ def test_ring_mean(native, random, inner, outer):
 @pytest.mark.parametrize(("side", "reach"), [(48, 10), (22, 10), (4, 1)])
 def test_edge_profiles(native, random, side, reach):
     distances, codes = floats(random.uniform(0, 90, (side, side))), random.integers(0, 32768, (side, side), np.uint16)
-    target, around = floats(random.uniform(size=(2, 4096)))
+    likelihood = floats(random.uniform(size=4096))
     half = side // 2
     out = np.empty((4, half), np.float32)
-    native.edge_profiles(distances, 60, codes, target, around, 2, 0.1, reach, out)
+    native.edge_profiles(distances, 60, codes, likelihood, reach, out)
 
-    likelihood = (target + 0.1) / (target + 0.1 + 2 * (around + 0.1))
     evidence, expected = (likelihood[colour_bins(codes)] + np.minimum(distances / 60, 1)) / 2, []
     for plane in (evidence, evidence.T):
         highest = np.max([plane[i - 1 : i + 2].mean(axis=0) for i in range(half - reach, half + reach)], axis=0)

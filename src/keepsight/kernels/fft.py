@@ -105,3 +105,12 @@ _plans = _Plans()
 def transform(channels: int, rows: int, columns: int) -> Transform:
     """This thread's transform of that shape."""
     return _plans.get(channels, rows, columns)
+
+
+@functools.cache
+def hartley(grid: int) -> Floats:
+    """The matrix by which kernels transform a single plane; see ext/hartley.pyx."""
+    angles = 2 * np.pi / grid * np.outer(np.arange(grid), np.arange(grid))
+    matrix = aligned_zeros((grid, grid))
+    matrix[...] = np.cos(angles) + np.sin(angles)
+    return matrix

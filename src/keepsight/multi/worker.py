@@ -147,7 +147,7 @@ class Worker:
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    fft.transform(1, 16, 16)  # loads the library now, not in the first update
+    fft.load()  # now, not in the first update
     shard, address, frame = Shard(), None, None
     while True:
         try:

@@ -38,19 +38,13 @@ class ColourModel:
         """The target's width and height are in blocks."""
         self.config, self.width, self.height = config, width, height
         self.target, self.surroundings = aligned_zeros((_BINS,)), aligned_zeros((_BINS,))
-        self.table = self.target, self.surroundings, config.colour_doubt, config.colour_unseen
-        """What the kernels need to find a colour's likelihood."""
-
-    def sum_likelihood(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats) -> None:
-        native.sum_likelihood(codes, visible, *self.table, sums)
+        self.likelihood = aligned_zeros((_BINS,))
 
     def view(self, codes: NDArray[np.uint16], visible: Edges, sums: Floats, x: float, y: float) -> ColourView:
         inside = native.box_mean(sums, x, y, self.width, self.height)
         around = native.box_mean(sums, x, y, 2 * self.width, 2 * self.height)
-        histogram = scratch("histogram", (_BINS,))
-        histogram.fill(0)
-        native.blend_histogram(histogram, codes, visible, self._box(x, y, _INSIDE), _NOWHERE, 1.0)
-        presence = native.colour_presence(histogram, *self.table)
+        box, unseen = self._box(x, y, _INSIDE), self.config.colour_unseen
+        presence = native.colour_presence(codes, visible, box, self.target, self.likelihood, unseen)
         return ColourView(codes, visible, x, y, inside, max(0.0, 4 * around - inside) / 3, presence)
 
     def add_contrast(self, image: Floats, scores: Floats) -> None:
@@ -58,7 +52,7 @@ class ColourModel:
         _, height, width = image.shape
         codes, sums = scratch("codes", (height, width), np.uint16), scratch("likelihood", (height + 1, width + 1))
         native.colour_codes(image, codes)
-        self.sum_likelihood(codes, (0, width, 0, height), sums)
+        native.sum_likelihood(codes, (0, width, 0, height), self.likelihood, sums)
         window = height - scores.shape[0] + 1, width - scores.shape[1] + 1
         native.add_contrast(sums, *window, self.config.search_colour, scores)
 
@@ -68,6 +62,8 @@ class ColourModel:
         ring = self._box(x, y, 1.0, self.config.colour_ring * math.sqrt(self.width * self.height))
         native.blend_histogram(self.target, codes, visible, core, _NOWHERE, target_rate)
         native.blend_histogram(self.surroundings, codes, visible, ring, hole, surroundings_rate)
+        doubt, unseen = self.config.colour_doubt, self.config.colour_unseen
+        native.tabulate_likelihood(self.target, self.surroundings, doubt, unseen, self.likelihood)
 
     def _box(self, x: float, y: float, scale: float, margin: float = 0.0) -> Edges:
         across, down = scale * self.width / 2 + margin, scale * self.height / 2 + margin

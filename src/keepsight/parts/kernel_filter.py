@@ -4,7 +4,7 @@ import numpy as np
 
 from keepsight.config import Config
 from keepsight.kernels import fft, native
-from keepsight.kernels.workspace import Spectrum, aligned_zeros
+from keepsight.kernels.workspace import Spectrum, aligned_zeros, scratch
 from keepsight.parts import Lesson, features, windows
 from keepsight.parts.geometry import Target
 from keepsight.parts.sighting import Sighting, refined_peak
@@ -25,11 +25,9 @@ class KernelFilter:
 
     def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
         """Eq. 2. With `stay`, the target is taken to be where it was looked for."""
-        sample, single = self._sample(frame, around), fft.transform(1, self.grid, self.grid)
-        kernel = self._kernel(self.template, sample, self.template_energy + native.energy(sample))
-        response = kernel * self.dual
-        single.spectrum[...] = response
-        down, across, peak = refined_peak(response, *divmod(int(single.inverse().argmax()), self.grid))
+        sample = self._sample(frame, around)
+        response = self._kernel(self.template, sample) * self.dual
+        down, across, peak = refined_peak(response, *native.highest_cell(response, fft.hartley(self.grid)))
         if stay:
             down = across = 0.0
         cell = self.config.window / self.grid
@@ -46,18 +44,14 @@ class KernelFilter:
         native.taper(stack.signal, self.taper)
         return stack.forward()
 
-    def _kernel(self, x: Spectrum, z: Spectrum, energies: float) -> Spectrum:
+    def _kernel(self, x: Spectrum, z: Spectrum) -> Spectrum:
         """Eq. 3, with the distance divided by the number of values so that the kernel does not collapse."""
-        single, cells = fft.transform(1, self.grid, self.grid), self.grid**2
-        native.cross_power(x, z, single.spectrum)
-        falloff = 1 / (self.config.kernel_width**2 * cells * features.CHANNELS)
-        correlation = single.inverse()
-        native.gaussian_kernel(correlation, energies * cells, falloff / cells, single.signal)
-        return single.forward()
+        kernel = scratch("response", self.label.shape, np.complex64)
+        falloff = 1 / (self.config.kernel_width**2 * self.grid**2 * features.CHANNELS)
+        native.gaussian_kernel(x, z, falloff, fft.hartley(self.grid), kernel)
+        return kernel
 
     def _learn(self, sample: Spectrum, shift: tuple[float, float], rate: float) -> None:
         """Eqs. 1 and 12. The dual does not depend on the shift."""
-        kernel = self._kernel(sample, sample, 2 * native.energy(sample))
-        native.blend_dual(self.dual, kernel, self.label, self.config.ridge, rate)
+        native.blend_dual(self.dual, self._kernel(sample, sample), self.label, self.config.ridge, rate)
         native.blend_shifted(self.template, sample, *shift, rate)
-        self.template_energy: float = native.energy(self.template)

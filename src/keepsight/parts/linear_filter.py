@@ -69,19 +69,19 @@ class LinearFilter:
     def locate(self, frame: native.Frame, around: Target, stay: bool = False) -> Sighting:
         """With `stay`, the target is taken to be where it is looked for."""
         config, grid = self.config, self.config.grid
-        single = fft.transform(1, grid, grid)
         if not stay:
             around = self._snapped(around)
         sample, codes, visible, sums = self._sample(frame, around)
 
-        own = scratch("response", self.label.shape, np.complex64)
-        native.cross_power(self.filter, sample, own)
-        single.spectrum[...] = own
-        response = single.inverse()
-        row, column, rivalry = native.fuse_response(
-            response, sums, *self.colour_box, config.colour_weight * grid**2, self.prior, single.signal
+        own, fused = (
+            scratch("response", self.label.shape, np.complex64),
+            scratch("fused", self.label.shape, np.complex64),
         )
-        down, across, _ = (0.0, 0.0, 0.0) if stay else refined_peak(single.forward(), row, column)
+        native.cross_power(self.filter, sample, own)
+        row, column, rivalry = native.fuse_response(
+            own, fft.hartley(grid), sums, *self.colour_box, config.colour_weight, self.prior, fused
+        )
+        down, across, _ = (0.0, 0.0, 0.0) if stay else refined_peak(fused, row, column)
         own_down, own_across, peak = native.newton_peak(own, grid, down, across, 0 if stay else 1)
         native.cross_power(self.memory, sample, own)
         old_down, old_across, recall = native.newton_peak(own, grid, down, across, 0 if stay else 1)
@@ -156,7 +156,7 @@ class LinearFilter:
         config, stack = self.config, fft.transform(self.channels, self.config.grid, self.config.grid)
         codes, visible = self._describe(frame, around, stack.signal[:-1]), self._visible(frame, around)
         sums = scratch("likelihood", (len(codes) + 1, len(codes) + 1))
-        self.colours.sum_likelihood(codes, visible, sums)
+        native.sum_likelihood(codes, visible, self.colours.likelihood, sums)
         native.likelihood_plane(sums, self.taper, config.likelihood_gain, config.likelihood_floor, stack.signal[-1])
         return stack.forward().copy(), codes, visible, sums
 

@@ -47,7 +47,9 @@ class Outline:
         native.colour_codes(image, codes)
         core = native.ring_mean(distances, 0, _CORE) + _FAINT
         rim = native.ring_mean(distances, _RIM_START, _RIM_END) + _FAINT
-        native.edge_profiles(distances, self.config.edge_ceiling * core, codes, *self.colours.table, _EDGE, profiles)
+        native.edge_profiles(
+            distances, self.config.edge_ceiling * core, codes, self.colours.likelihood, _EDGE, profiles
+        )
         return Glance(profiles, math.log(core), math.log(core / rim), target.share_outside(frame))
 
     def margins(self, old: Margins, glance: Glance, recall: float, attention: float) -> Margins:

@@ -57,8 +57,8 @@ class ScaleFilter:
         )
 
         def resizers(pool: int, shape: tuple[int, int]) -> tuple[Floats, Floats]:
-            across = _resizers(self.source[1] // pool, shape[1], widths).transpose(0, 2, 1)
-            return _resizers(self.source[0] // pool, shape[0], heights), np.ascontiguousarray(across)
+            height, width = (side // pool for side in self.source)
+            return _resizers(height, shape[0], heights), _resizers(width, shape[1], widths)
 
         self.hog_resizers, self.colour_resizers = resizers(1, (rows, columns)), resizers(2, _COLOUR_SHAPE)
         features = HOG_CHANNELS * rows * columns // _CELL**2 + 3 * math.prod(_COLOUR_SHAPE) * (config.scale_colour > 0)
