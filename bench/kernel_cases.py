@@ -132,10 +132,11 @@ def cases(native):
     case("lasso", atoms @ atoms.T, patches @ atoms.T, floats(196, 50), floats(196), 0.1, True, operations=196 * 2500)
     case("kmeans", patches, atoms, 1, space, operations=196 * 50 * 38)
 
-    code, samples, gram = floats(16, 68, 88), floats(69, 1024).round(), floats(69, 69)
+    code, samples, gram = aligned_zeros((16, 68, 88), np.int16), floats(69, 1024).round(), floats(69, 69)
     labels, duals = np.where(np.arange(69) < 12, 1, -1).astype(np.float32), np.zeros(69, np.float32)
     case("step_code", image[:, :68, :88].copy(), 4, space, code, operations=130 * 68 * 88)
-    case("score_windows", code, floats(16, 8, 8), space, floats(61, 81), operations=1024 * 68 * 88)
+    code[...] = random.integers(0, 2, code.shape)
+    case("score_windows", code, floats(16, 8, 8), space, floats(61, 81), operations=1024 * 68 * 88 // 2)
     case("cut_windows", code, np.zeros((9, 2), np.int32), 8, 8, floats(9, 1024), scattered=9 * 128)
     native.extend_gram(samples, 0, gram)
     case("extend_gram", samples, 60, gram, operations=9 * 65 * 1024)

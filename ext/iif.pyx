@@ -1,6 +1,6 @@
 # Lab as MEEM stores it, the illumination-invariant feature, and the detector's step code of both.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 
 cdef enum:
@@ -119,13 +119,15 @@ def iif(const float[:, :, ::1] image, Py_ssize_t window, float[::1] work, float[
                 out[y, x] = unit * <float>total - <float>0.5
 
 
-cdef inline void exceeds(const uint8_t* restrict row, uint8_t level, Py_ssize_t n, float* restrict out) noexcept nogil:
+cdef inline void exceeds(
+    const uint8_t* restrict row, uint8_t level, Py_ssize_t n, int16_t* restrict out,
+) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
-        out[i] = <float>1 if <int32_t>row[i] > <int32_t>level else <float>0
+        out[i] = row[i] > level
 
 
-def step_code(const float[:, :, ::1] image, Py_ssize_t window, float[::1] work, float[:, :, ::1] out):
+def step_code(const float[:, :, ::1] image, Py_ssize_t window, float[::1] work, int16_t[:, :, ::1] out):
     """out[4 c + k] = channel c > 51 (k + 1), as 0 or 1, for the byte channels IIF, L, a and b."""
     cdef Py_ssize_t height = image.shape[1], width = image.shape[2], n = height * width, y, level, channel
     cdef Py_ssize_t gap = n if image.shape[0] == 3 else 0

@@ -66,10 +66,10 @@ def patch_residuals(
 ):
     """out[i] = ‖y - Db‖² of patch i, with b ≥ 0 and D = columns[r] for the region r that lists it.
 
-    Coding stops as soon as a residual is under `good_enough`.
+    Coding stops as soon as a residual is under `good_enough`. Returns how many stay over it.
     """
     cdef Support support
-    cdef Py_ssize_t region, i, n = members.shape[1], d = patches.shape[1], k = columns.shape[2]
+    cdef Py_ssize_t region, i, n = members.shape[1], d = patches.shape[1], k = columns.shape[2], failed = 0
     cdef float norm
     expect_regions(patches, members, columns, grams)
     expect(out.shape[0] == patches.shape[0] and work.shape[0] >= n * (d + k), "a residual a patch, and work space")
@@ -84,6 +84,8 @@ def patch_residuals(
                 out[members[region, i]] = norm - solve_lasso(
                     &support, &grams[region, 0, 0], k, correlations + i * k, penalty, 0, True, norm - good_enough, 4 * k
                 )
+                failed += out[members[region, i]] >= good_enough
+    return failed
 
 
 def cluster_patches(

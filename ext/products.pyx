@@ -1,21 +1,25 @@
 # Small matrix products. BLAS would take every core for arrays of this size.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int16_t, uint64_t
 from libc.string cimport memcpy, memset
 
 cdef enum:
     COLUMN_BLOCK = 512
     MAX_TERMS = 1024
 
+ctypedef fused number_t:
+    float
+    int16_t
+
 
 cdef inline void add_four_by_four(
-    const float* restrict w, Py_ssize_t stride, const float* restrict a, const float* restrict b,
-    const float* restrict c, const float* restrict d, float* restrict o0, float* restrict o1, float* restrict o2,
-    float* restrict o3, Py_ssize_t n,
+    const number_t* restrict w, Py_ssize_t stride, const number_t* restrict a, const number_t* restrict b,
+    const number_t* restrict c, const number_t* restrict d, number_t* restrict o0, number_t* restrict o1,
+    number_t* restrict o2, number_t* restrict o3, Py_ssize_t n,
 ) noexcept nogil:
-    cdef const float* x = w + stride
-    cdef const float* y = x + stride
-    cdef const float* z = y + stride
+    cdef const number_t* x = w + stride
+    cdef const number_t* y = x + stride
+    cdef const number_t* z = y + stride
     cdef Py_ssize_t i
     for i in range(n):
         o0[i] = o0[i] + w[0] * a[i] + w[1] * b[i] + w[2] * c[i] + w[3] * d[i]
@@ -25,70 +29,67 @@ cdef inline void add_four_by_four(
 
 
 cdef inline void add_one_by_four(
-    const float* restrict w, const float* restrict a, const float* restrict b, const float* restrict c,
-    const float* restrict d, float* restrict out, Py_ssize_t n,
+    const number_t* restrict w, const number_t* restrict a, const number_t* restrict b, const number_t* restrict c,
+    const number_t* restrict d, number_t* restrict out, Py_ssize_t n,
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
         out[i] += (w[0] * a[i] + w[1] * b[i]) + (w[2] * c[i] + w[3] * d[i])
 
 
-cdef inline bint any_of_four_by_four(const float* w, Py_ssize_t stride) noexcept nogil:
+cdef inline bint any_weight(const number_t* w, Py_ssize_t rows, Py_ssize_t stride) noexcept nogil:
+    """In rows of four."""
     cdef uint64_t bits, found = 0
-    cdef Py_ssize_t i
-    for i in range(8):
-        memcpy(&bits, w + i // 2 * stride + i % 2 * 2, sizeof(bits))
-        found |= bits
+    cdef Py_ssize_t i, word
+    for i in range(rows):
+        for word in range(sizeof(number_t) // 2):
+            memcpy(&bits, w + i * stride + 2 * word, sizeof(bits))
+            found |= bits
     return found != 0
 
 
-cdef void add_four_rows(
-    const float* weights, Py_ssize_t terms, const float** rows, Py_ssize_t start, Py_ssize_t length, float* out,
-    Py_ssize_t n,
+cdef inline void add_rows(
+    const number_t* weights, Py_ssize_t outputs, Py_ssize_t terms, const number_t** rows, Py_ssize_t start,
+    Py_ssize_t length, number_t* out, Py_ssize_t n,
 ) noexcept nogil:
-    cdef float[16] padded
-    cdef const float* w
+    """Four outputs or one. Weights that are zero are skipped: most of a matrix that resizes is."""
+    cdef number_t[16] padded
+    cdef const number_t* w
+    cdef const number_t* a
+    cdef const number_t* b
+    cdef const number_t* c
+    cdef const number_t* d
     cdef Py_ssize_t quad, i, k, stride, last = terms - 1
     for quad in range((terms + 3) // 4):
         k = 4 * quad
         w, stride = weights + k, terms
         if k + 4 > terms:
-            for i in range(16):
+            for i in range(4 * outputs):
                 padded[i] = w[i // 4 * terms + i % 4] if k + i % 4 < terms else 0
             w, stride = padded, 4
-        if any_of_four_by_four(w, stride):  # matrices that resize are mostly zeros
-            add_four_by_four(
-                w, stride, rows[k] + start, rows[min(k + 1, last)] + start, rows[min(k + 2, last)] + start,
-                rows[min(k + 3, last)] + start, out, out + n, out + 2 * n, out + 3 * n, length,
-            )
-
-
-cdef void add_one_row(
-    const float* weights, Py_ssize_t terms, const float** rows, Py_ssize_t start, Py_ssize_t length, float* out,
-) noexcept nogil:
-    cdef Py_ssize_t quad, k
-    for quad in range(terms // 4):
-        k = 4 * quad
-        add_one_by_four(
-            weights + k, rows[k] + start, rows[k + 1] + start, rows[k + 2] + start, rows[k + 3] + start, out, length
-        )
-    for k in range(terms - terms % 4, terms):
-        add_scaled(out, rows[k] + start, weights[k], length)
+        if not any_weight(w, outputs, stride):
+            continue
+        a, b = rows[k] + start, rows[min(k + 1, last)] + start
+        c, d = rows[min(k + 2, last)] + start, rows[min(k + 3, last)] + start
+        if outputs == 4:
+            add_four_by_four(w, stride, a, b, c, d, out, out + n, out + 2 * n, out + 3 * n, length)
+        else:
+            add_one_by_four(w, a, b, c, d, out, length)
 
 
 cdef void combine_rows(
-    const float* weights, Py_ssize_t outputs, Py_ssize_t terms, const float** rows, Py_ssize_t n, float* out,
+    const number_t* weights, Py_ssize_t outputs, Py_ssize_t terms, const number_t** rows, Py_ssize_t n, number_t* out,
 ) noexcept nogil:
     """out[outputs, n] = weights[outputs, terms] @ rows, where the rows may lie anywhere and overlap."""
     cdef Py_ssize_t block, start, length, i
-    memset(out, 0, outputs * n * sizeof(float))
+    memset(out, 0, outputs * n * sizeof(number_t))
     for block in range((n + COLUMN_BLOCK - 1) // COLUMN_BLOCK):
         start = block * COLUMN_BLOCK
         length = min(<Py_ssize_t>COLUMN_BLOCK, n - start)
         for i in range(outputs // 4):
-            add_four_rows(weights + 4 * i * terms, terms, rows, start, length, out + 4 * i * n + start, n)
+            add_rows(weights + 4 * i * terms, 4, terms, rows, start, length, out + 4 * i * n + start, n)
         for i in range(outputs - outputs % 4, outputs):
-            add_one_row(weights + i * terms, terms, rows, start, length, out + i * n + start)
+            add_rows(weights + i * terms, 1, terms, rows, start, length, out + i * n + start, n)
 
 
 cdef void multiply(
@@ -98,7 +99,7 @@ cdef void multiply(
     cdef Py_ssize_t k
     for k in range(terms):
         rows[k] = right + k * n
-    combine_rows(left, outputs, terms, rows, n, out)
+    combine_rows[float](left, outputs, terms, rows, n, out)
 
 
 def matmul(const float[:, ::1] left, const float[:, ::1] right, float[:, ::1] out):

@@ -99,7 +99,7 @@ def test_iif(native, planes, rows, columns, window, seed):
 
 @given(planes, st.integers(8, 50), st.integers(8, 50), seeds)
 def test_step_code(native, planes, height, width, seed):
-    image, out = noise(seed, planes, height, width), np.empty((16, height, width), np.float32)
+    image, out = noise(seed, planes, height, width), np.empty((16, height, width), np.int16)
     native.step_code(image, 4, work(), out)
     assert (out != oracles.step_code(image, 4)).mean() < 1e-3
 

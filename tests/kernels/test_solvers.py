@@ -69,17 +69,23 @@ def test_patches_are_clustered_and_coded_region_by_region(native, random):
 
     exact, early = np.empty((2, 12), np.float32)
     native.patch_residuals(patches, members, columns, grams, 0, 0, work(), exact)
-    native.patch_residuals(patches, members, columns, grams, 0, 0.45, work(), early)
+    failed = native.patch_residuals(patches, members, columns, grams, 0, 0.45, work(), early)
     expected = [[nnls(region, patches[i])[1] ** 2 for i in own] for own, region in zip(members, columns, strict=True)]
     assert_allclose(exact[members], expected, atol=1e-4)
     assert ((early < 0.45) == (exact < 0.45)).all()
+    assert 0 < failed == (exact >= 0.45).sum()
 
 
-def test_windows_are_scored_and_cut(native, random):
-    code, weights = floats(random.normal(size=(16, 30, 37))), floats(random.normal(size=(16, 9, 5)))
+@pytest.mark.parametrize(("mean", "share"), [(0, 0.5), (9, 0.999), (-9, 0.999)])
+def test_windows_are_scored_and_cut(native, random, mean, share):
+    code, weights = (
+        (random.uniform(size=(16, 30, 37)) < share).astype(np.int16),
+        floats(random.normal(mean, 1, (16, 9, 5))),
+    )
+    code[:, 0, 0], code[3], code[7] = 0, 0, 1
     scores, windows = np.empty((22, 33), np.float32), np.empty((2, weights.size), np.float32)
     native.score_windows(code, weights, work(), scores)
-    assert_allclose(scores, correlate(code, weights, "valid")[0], atol=1e-3)
+    assert_allclose(scores, correlate(floats(code), weights, "valid")[0], atol=1e-3 * abs(weights).sum())
     native.cut_windows(code, np.array([[0, 3], [21, 32]], np.int32), 9, 5, windows)
     assert_allclose(windows, [code[:, :9, 3:8].ravel(), code[:, 21:, 32:].ravel()])
 

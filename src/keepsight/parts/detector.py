@@ -85,17 +85,17 @@ class Detector:
         native.sample(frame, *target.scaled(width / self.columns, height / self.rows), image)
         return image
 
-    def _encode(self, image: Floats) -> Floats:
-        code = scratch("step code", (_PLANES, *image.shape[1:]))
+    def _encode(self, image: Floats) -> NDArray[np.int16]:
+        code = scratch("step code", (_PLANES, *image.shape[1:]), np.int16)
         native.step_code(image, IIF_WINDOW, work(), code)
         return code
 
-    def _score(self, code: Floats) -> Floats:
+    def _score(self, code: NDArray[np.int16]) -> Floats:
         scores = scratch("svm scores", (code.shape[1] - self.rows + 1, code.shape[2] - self.columns + 1))
         native.score_windows(code, self.svm.weights.reshape(_PLANES, self.rows, self.columns), work(), scores)
         return scores
 
-    def _learn(self, code: Floats, margin: int) -> None:
+    def _learn(self, code: NDArray[np.int16], margin: int) -> None:
         corners, indices = _negative_corners(self.rows, self.columns, margin)
         scores = self._score(code).ravel() + self.svm.bias
         negatives = scores[indices]

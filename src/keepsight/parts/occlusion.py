@@ -52,8 +52,8 @@ class OcclusionTest:
         patches, residuals = self.patches(frame, target), scratch("residuals", (self.patch_count,))
         penalty = self.config.sparsity / 2  # eq. 4 has no ½ on its squared error
         limit = self.config.residual_limit
-        native.patch_residuals(patches, self.coded, self.atoms, self.grams, penalty, limit, work(), residuals)
-        return int(np.count_nonzero(residuals >= limit)) / self.patch_count
+        failed = native.patch_residuals(patches, self.coded, self.atoms, self.grams, penalty, limit, work(), residuals)
+        return failed / self.patch_count
 
     def study(self, frame: native.Frame, target: Target) -> Lesson:
         patches, inertia = self.patches(frame, target), self.config.atom_inertia
