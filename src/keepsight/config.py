@@ -31,14 +31,14 @@ class Config(Settings):
     squareness: float = within(0.94, 0, 1)  # 0: the window has the target's shape; 1: it is square
     taper: float = within(1.1, 0, 4)  # the power of the Hann window
     hog_noise: float = within(0.0019, 1e-9, 1)  # gradient energy under this is not amplified
-    hog_channels: int = within(9, 1, 17)
+    hog_channels: int = within(7, 1, 17)
     colour_channels: int = within(3, 1, 12)
     colour_gain: float = within(0.35, 0.01, 10)  # of the colour channels against HOG's
     whitening: float = within(0.71, 0, 1.5)  # 1 gives all channels about the same spread
     support: float = within(1.2, 0.5, 2)  # the filter's extent, as a share of the box
     variance_weight: float = within(4.5, 0, 100)  # how far the filter avoids what keeps changing
     admm_penalty: float = within(0.87, 0.01, 100)
-    refit_after: float = within(0.09, 0, 1)  # the sum of learning rates that calls for a refit
+    refit_after: float = within(0.14, 0, 1)  # the sum of learning rates that calls for a refit
     memory_rate: float = within(0.16, 0, 1)  # the long-term filter's rate, as a share of the filter's
     anchor: float = within(0.27, 0, 2)  # the weight of the first frame against all later ones together
     own_share: float = within(0.26, 0, 1)  # how far the place that is learned moves towards the filter's own peak
@@ -62,7 +62,7 @@ class Config(Settings):
     region_side: int = within(1, 1, 14)  # patches along the side of a region that shares a dictionary; 14 is all
     atoms: int = within(8, 1, 64)  # k, for each region
     atom_inertia: float = within(1.0, 0, 1000)  # how many patches an old atom counts as in k-means
-    atom_interval: int = within(6, 1, 1000)  # frames between updates of the dictionary
+    atom_interval: int = within(12, 1, 1000)  # frames between updates of the dictionary
     sparsity: float = within(0.01, 0, 1)  # λ of eq. 4
     residual_limit: float = within(0.45, 0, 1)  # ε₀
     occlusion_limit: float = within(1.0, 0, 1)  # O₀, as a share of the patches: at this, re-detect
@@ -104,7 +104,7 @@ class Config(Settings):
     svm_cost: float = within(100.0, 0.01, 1e4)  # C
     svm_budget: int = within(60, 24, 200)  # U
     svm_positives: int = within(10, 1, 20)  # U₊
-    svm_interval: int = within(8, 1, 1000)  # frames between updates
+    svm_interval: int = within(12, 1, 1000)  # frames between updates
     search_reach: float = within(3.0, 0.5, 3)  # of the search round the last position
     search_tiles: int = within(3, 0, 64)  # of the whole frame, searched in each frame while lost
     search_colour: float = within(2.0, 0, 100)  # the weight of colour evidence in the SVM's score
@@ -129,14 +129,14 @@ class Config(Settings):
     scale_noise: float = within(0.0005, 1e-9, 1)  # as `hog_noise`
     scale_colour: float = within(0.27, 0, 10)  # the weight of colour in a level
     scale_distrust: float = within(2.3, 0, 100)  # of features that keep changing
-    scale_rate: float = within(0.04, 0, 1)
+    scale_rate: float = within(0.055, 0, 1)
     scale_anchor: float = within(0.33, 0, 2)  # as `anchor`
-    scale_gain: float = within(0.79, 0, 1.3)  # the share of a measured change of size applied; 0 keeps the first
-    scale_interval: int = within(2, 1, 1000)  # frames between measurements
+    scale_gain: float = within(1.0, 0, 1.3)  # the share of a measured change of size applied; 0 keeps the first
+    scale_interval: int = within(3, 1, 1000)  # frames between measurements
     newton_steps: int = within(5, 0, 20)  # Γ
     halves: bool = one_of(False, True)  # eq. 8: two half-target filters shift the pyramid's taper
-    aspect_gain: float = within(0.67, 0, 1.3)  # as `scale_gain`, for shape; 0 keeps the first shape
-    aspect_interval: int = within(4, 1, 1000)  # frames between measurements
+    aspect_gain: float = within(0.9, 0, 1.3)  # as `scale_gain`, for shape; 0 keeps the first shape
+    aspect_interval: int = within(6, 1, 1000)  # frames between measurements
     aspect_return: float = within(0.023, 0, 0.5)  # the rate at which the shape returns to the first
 
     # The outline, which fits the reported box to the target. It needs the linear filter.
@@ -165,9 +165,7 @@ class Config(Settings):
 
 _FAST = Config(
     cell=2,
-    hog_channels=7,
     colour_channels=2,
-    refit_after=0.14,
     patch_stride=6,
     atom_interval=24,
     svm_positions=49,
@@ -179,7 +177,7 @@ _FAST = Config(
     scale_cells=16,
     scale_interval=4,
     scale_gain=1.2,
-    aspect_gain=0.9,
+    scale_rate=0.04,
     aspect_interval=8,
     outline_interval=2,
 )
@@ -244,7 +242,6 @@ _PAPER = Config(
     scale_anchor=0,
     scale_distrust=0,
     scale_rate=0.025,
-    scale_gain=1,
     scale_interval=1,
     halves=True,
     aspect_gain=0,
