@@ -40,7 +40,7 @@ class Config(Settings):
     admm_penalty: float = within(0.87, 0.01, 100)
     refit_after: float = within(0.14, 0, 1)  # the sum of learning rates that calls for a refit
     memory_rate: float = within(0.16, 0, 1)  # the long-term filter's rate, as a share of the filter's
-    anchor: float = within(0.27, 0, 2)  # the weight of the first frame against all later ones together
+    anchor: float = within(0.35, 0, 2)  # the weight of the first frame against all later ones together
     own_share: float = within(0.26, 0, 1)  # how far the place that is learned moves towards the filter's own peak
     memory_share: float = within(0.14, 0, 1)  # and towards the long-term filter's
     motion_prior: float = within(0.67, 0, 10)  # how much nearer peaks are preferred
@@ -62,7 +62,7 @@ class Config(Settings):
     region_side: int = within(1, 1, 14)  # patches along the side of a region that shares a dictionary; 14 is all
     atoms: int = within(8, 1, 64)  # k, for each region
     atom_inertia: float = within(1.0, 0, 1000)  # how many patches an old atom counts as in k-means
-    atom_interval: int = within(12, 1, 1000)  # frames between updates of the dictionary
+    atom_interval: int = within(8, 1, 1000)  # frames between updates of the dictionary
     sparsity: float = within(0.01, 0, 1)  # λ of eq. 4
     residual_limit: float = within(0.45, 0, 1)  # ε₀
     occlusion_limit: float = within(1.0, 0, 1)  # O₀, as a share of the patches: at this, re-detect
@@ -82,7 +82,7 @@ class Config(Settings):
     stranger_cost: float = within(2.0, 0, 20)  # against less colour evidence than usual, unless followed there
     absence_cost: float = within(4.5, 0, 50)  # against a proposal that lacks half or more of the target's colours
     border_cost: float = within(1.5, 0, 20)  # against a box that crosses the frame's edge
-    leap_cost: float = within(1.2, 0, 20)  # against each size of distance from the expected place
+    leap_cost: float = within(1.8, 0, 20)  # against each size of distance from the expected place
     first_peak: float = within(0.25, 0, 1)  # the usual peak, to begin with
     usual_rate: float = within(0.053, 0, 1)
     belief_rate: float = within(0.28, 0.05, 1)  # at which `confidence` follows the odds
@@ -104,7 +104,7 @@ class Config(Settings):
     svm_cost: float = within(100.0, 0.01, 1e4)  # C
     svm_budget: int = within(60, 24, 200)  # U
     svm_positives: int = within(10, 1, 20)  # U₊
-    svm_interval: int = within(12, 1, 1000)  # frames between updates
+    svm_interval: int = within(8, 1, 1000)  # frames between updates
     search_reach: float = within(3.0, 0.5, 3)  # of the search round the last position
     search_tiles: int = within(3, 0, 64)  # of the whole frame, searched in each frame while lost
     search_colour: float = within(2.0, 0, 100)  # the weight of colour evidence in the SVM's score
@@ -112,7 +112,7 @@ class Config(Settings):
     lookalike_cost: float = within(12.0, 0, 50)  # against a sighting where one was last seen
     relighting: bool = one_of(True, False)  # in doubt, try undoing a sudden change of brightness
     halving: bool = one_of(False, True)  # §2.2: a proposal with under half the occlusion needs no margin
-    jump_odds: float = within(1.6, -50, 50)  # that a proposal needs
+    jump_odds: float = within(1.9, -50, 50)  # that a proposal needs
     jump_margin: float = within(1.4, -50, 50)  # by which it must beat the sighting
     jump_cost: float = within(1.3, 0, 20)  # of its distance
     jump_discount: float = within(0.6, 0, 1)  # the share of that which is waived for a sure match
