@@ -45,9 +45,16 @@ def decode(video):
         yield from source
 
 
-def decoding_seconds(video):
+def decode_plainly(video):
+    """With OpenCV's own number of threads, as a user's loop would."""
+    capture = cv2.VideoCapture(str(video))
+    while (frame := capture.read()[1]) is not None:
+        yield frame
+
+
+def decoding_seconds(video, decoder=decode):
     started = time.perf_counter()
-    for _ in decode(video):
+    for _ in decoder(video):
         pass
     return time.perf_counter() - started
 
@@ -92,12 +99,13 @@ def speed_rows(video, box, name, folder, repeats):
     count = sum(1 for _ in decode(video))
     height, width = next(decode(video)).shape[:2]
     stages = [best(decoding_seconds, video), best(tracking_seconds, video, box, name)]
-    encoding = best(encoding_seconds, video, folder)
+    encoding, plain = best(encoding_seconds, video, folder), best(decoding_seconds, video, decode_plainly)
     for label, words, extra in [("CSV", [], 0), ("CSV and video", ["--video", folder / "tracked.mp4"], encoding)]:
         start_up = best(command_seconds, *words, "--end", 0)
         running = best(command_seconds, *words) - start_up
         per_frame = [1000 * seconds / count or None for seconds in (*stages, extra, running)]
-        yield [f"{width}x{height}", count, label, *per_frame, f"{max(*stages, extra) / running:.0%}", start_up]
+        shares = [f"{max(decoding, stages[1], extra) / running:.0%}" for decoding in (stages[0], plain)]
+        yield [f"{width}x{height}", count, label, *per_frame, *shares, start_up]
 
 
 def memory_rows(video, box, name, folder, lengths):
@@ -132,7 +140,7 @@ def main():
         rows = [*speed_rows(video, box, args.tracker, folder, args.repeats)]
         rows += speed_rows(large, [zoom * value for value in box], args.tracker, folder, args.repeats)
         times = [f"{stage} ms" for stage in ("decode", "track", "encode", "command")]
-        print(tabulate(rows, ["size", "frames", "output", *times, "of slowest", "start-up s"], "github", ".2f"))
+        print(tabulate(rows, ["size", "frames", "output", *times, "of slowest", "with plain decoding", "start-up s"], "github", ".2f"))
         print()
         rows = list(memory_rows(video, box, args.tracker, folder, args.lengths))
         print(tabulate(rows, ["frames", "peak MB"], "github", ".0f"))

@@ -18,6 +18,7 @@ _GREY16 = int.from_bytes(b"Y1\0\x10", "little")
 _TEXT = int.from_bytes(b"ansi", "little")  # FFmpeg plays a text file as a video of a terminal
 _READS_PAST_DAMAGE = 300
 _COUNT_ROUNDING = 2
+_MOST_THREADS = 16  # FFmpeg advises against more
 
 
 class _Capture(Source):
@@ -73,7 +74,9 @@ class VideoFile(_Capture):
         self.name, self.files = str(path), [path]
         self._truncated = is_truncated(path)
         failure = "the video is truncated, and cannot be opened" if self._truncated else "cannot be read as a video"
-        super().__init__(cv2.VideoCapture(ffmpeg_path(path), cv2.CAP_FFMPEG), failure)
+        # With only one thread a core, as OpenCV would choose, a core idles whenever the tracker holds one up.
+        threads = [cv2.CAP_PROP_N_THREADS, min(cv2.getNumberOfCPUs() + 1, _MOST_THREADS)]
+        super().__init__(cv2.VideoCapture(ffmpeg_path(path), cv2.CAP_FFMPEG, threads), failure)
 
     def _check_end(self, count: int) -> None:
         if self._truncated:
