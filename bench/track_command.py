@@ -140,7 +140,14 @@ def main():
         rows = [*speed_rows(video, box, args.tracker, folder, args.repeats)]
         rows += speed_rows(large, [zoom * value for value in box], args.tracker, folder, args.repeats)
         times = [f"{stage} ms" for stage in ("decode", "track", "encode", "command")]
-        print(tabulate(rows, ["size", "frames", "output", *times, "of slowest", "with plain decoding", "start-up s"], "github", ".2f"))
+        print(
+            tabulate(
+                rows,
+                ["size", "frames", "output", *times, "of slowest", "with plain decoding", "start-up s"],
+                "github",
+                ".2f",
+            )
+        )
         print()
         rows = list(memory_rows(video, box, args.tracker, folder, args.lengths))
         print(tabulate(rows, ["frames", "peak MB"], "github", ".0f"))

@@ -25,8 +25,8 @@ cdef inline void add_squared_gaps(
 cdef float whole_spectrum_sum(const float* half, Py_ssize_t grid) noexcept nogil:
     """In a half spectrum, all but the first and last columns stand for two."""
     cdef float total = 2 * total_of(half, grid * (grid + 2))
-    cdef Py_ssize_t row
-    for row in range(grid):
+    cdef Py_ssize_t _row
+    for _row in range(grid):
         total -= half[0] + half[1] + half[grid] + half[grid + 1]
         half += grid + 2
     return total

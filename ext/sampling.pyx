@@ -115,9 +115,9 @@ cdef void plan_axis(
     axis.taps, axis.adjacent = taps, taps == 2 and gap == 1 and size > 1
     for i in range(count):
         position = first + i * step
-        if axis.adjacent:
-            position = min(last - 0.5, max(-0.5, position))
-        whole = min(floor(position + 0.5), last - 1) if axis.adjacent else floor(position + 0.5)
+        whole = floor(position + 0.5)
+        if axis.adjacent:  # they stay so at the frame's edges, where one gets all the weight
+            position, whole = min(last - 0.5, max(-0.5, position)), min(last - 1, max(0.0, whole))
         fraction = <float>(0.5 + (position - whole) * per_gap)
         for tap in range(taps):
             axis.offsets[tap * count + i] = <Py_ssize_t>min(last, max(0.0, whole + tap * gap)) * stride
@@ -236,8 +236,8 @@ cdef inline void unpack_colour(
 
 
 cdef inline void unpack_pairs(
-    const uint32_t* restrict pairs, const float* restrict weights, Py_ssize_t n, float black, float gain, int bytes_apart,
-    float* restrict low, float* restrict middle, float* restrict high,
+    const uint32_t* restrict pairs, const float* restrict weights, Py_ssize_t n, float black, float gain,
+    int bytes_apart, float* restrict low, float* restrict middle, float* restrict high,
 ) noexcept nogil:
     """Each two words hold both of a sample's taps."""
     cdef Py_ssize_t i

@@ -102,7 +102,9 @@ def colour_pyramid(
     with nogil:
         opponent_planes(&image[0, 0, 0], 4 * rows * columns if image.shape[0] == 3 else 0, rows, columns, gain, planes)
         for k in range(out.shape[0]):
-            resize_planes(planes, rows, 3, columns, &down[k, 0, 0], height, &across[k, 0, 0], width, rest, &out[k, start])
+            resize_planes(
+                planes, rows, 3, columns, &down[k, 0, 0], height, &across[k, 0, 0], width, rest, &out[k, start]
+            )
 
 
 cdef int expect_scale_spectra(const float[:, ::1] a, const float[:, ::1] b, Py_ssize_t frequencies) except -1:

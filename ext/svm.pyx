@@ -1,6 +1,6 @@
 # The online linear SVM: dense scoring, training on a Gram matrix (eqs. 6 and 13) and prototype merging (eq. 14).
 
-from libc.math cimport fabsf
+from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int16_t, int32_t
 from libc.string cimport memset
 
@@ -23,22 +23,15 @@ cdef inline void add_whole(int16_t* restrict out, const int16_t* restrict x, Py_
 
 
 cdef float weight_unit(const float* weights, Py_ssize_t n) noexcept nogil:
-    """The least unit in which any sum of the weights, each rounded, fits in 16 bits."""
-    cdef float[MAX_TERMS] sizes
-    cdef float total = fabsf(total_of(weights, n))
-    cdef Py_ssize_t block, i, count
-    for block in range((n + MAX_TERMS - 1) // MAX_TERMS):
-        count = min(<Py_ssize_t>MAX_TERMS, n - block * MAX_TERMS)
-        for i in range(count):
-            sizes[i] = fabsf(weights[block * MAX_TERMS + i])
-        total += total_of(sizes, count)
-    return total / 2 / (32700 - n // 2) + <float>1e-30
+    """A unit in which any sum of the weights, each rounded, fits in 16 bits. √n ‖w‖ bounds their absolute sum."""
+    cdef float largest = (sqrtf(n * dot(weights, weights, n)) + fabsf(total_of(weights, n))) / 2
+    return largest / (32700 - n // 2) + <float>1e-20
 
 
 def score_windows(const int16_t[:, :, ::1] code, const float[:, :, ::1] weights, float[::1] work, float[:, ::1] out):
     """out[y, x] = the weights' product with the window of code, all 0 or 1, whose corner is (y, x).
 
-    It is summed in 16 bits, twice as fast as in floats, to about a part in 5000 of the highest score possible.
+    It is summed in 16 bits, twice as fast as in floats, to a few parts in 10,000 of the highest score possible.
     """
     cdef Py_ssize_t planes = weights.shape[0], rows = weights.shape[1], columns = weights.shape[2]
     cdef Py_ssize_t width = code.shape[2], n = code.shape[1] * width - columns + 1, terms = planes * columns
@@ -62,7 +55,7 @@ def score_windows(const int16_t[:, :, ::1] code, const float[:, :, ::1] weights,
                 continue
             for i in range(rows):
                 for j in range(columns):
-                    scaled = weights[plane, i, j] / unit + <float>32768.5
+                    scaled = weights[plane, i, j] / unit + <float>32768.5  # made positive, so that the cast rounds
                     by_row[i * terms + plane * columns + j] = <int16_t>(<int32_t>scaled - 32768)
         combine_rows[int16_t](by_row, rows, terms, shifted, n, partial)
         for i in range(1, rows):
@@ -88,7 +81,8 @@ def cut_windows(
         for k in range(corners.shape[0]):
             for plane in range(code.shape[0]):
                 for y in range(rows):
-                    source, target = &code[plane, corners[k, 0] + y, corners[k, 1]], &out[k, (plane * rows + y) * columns]
+                    source = &code[plane, corners[k, 0] + y, corners[k, 1]]
+                    target = &out[k, (plane * rows + y) * columns]
                     for x in range(columns):
                         target[x] = source[x]
 

@@ -29,7 +29,7 @@ HOT_LOOPS = {
     "patches.pyx": {"make_unit": 1},
     "sampling.pyx": {"add_channel": 1, "unpack_colour": 1, "unpack_pairs": 1, "to_grey": 1, "limit_levels": 1},
     "scale.pyx": {"blend_rotated": 1, "weigh_features": 1},
-    "svm.pyx": {"optimise_pairs": 3, "merge_closest": 1},
+    "svm.pyx": {"is_uniform": 1, "add_whole": 1, "optimise_pairs": 3, "merge_closest": 1},
     "vectors.pyx": {"dot": 1, "add_scaled": 1, "mix_two": 1, "move_towards": 1, "argmax": 1},
     "warping.pyx": {"warp_row": 3},
 }  # fmt: skip

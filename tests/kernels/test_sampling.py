@@ -63,6 +63,13 @@ def test_a_very_high_box_is_sampled_as_the_oracle_does(native, random, rows):
     assert_allclose(out, oracles.sample(image, *box, out.shape), atol=2e-3)
 
 
+def test_fine_texture_is_averaged_out_of_a_small_patch_of_a_large_box(native, random):
+    image, out = random.integers(0, 256, (1100, 1100), np.uint8), np.empty((1, 32, 32), np.float32)
+    native.sample(native.Frame(image), 550, 550, 1000, 1000, out)
+    assert_allclose(out, oracles.sample(image, 550, 550, 1000, 1000, out.shape), atol=2e-3)
+    assert out.std() < image.std() / 5
+
+
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_unreadable_pixels_are_refused_only_where_they_are_read(native, value):
     image, out = np.ones((40, 40), np.float32), np.empty((1, 8, 8), np.float32)
