@@ -84,7 +84,8 @@ def patch_residuals(
                 out[members[region, i]] = norm - solve_lasso(
                     &support, &grams[region, 0, 0], k, correlations + i * k, penalty, 0, True, norm - good_enough, 4 * k
                 )
-                failed += out[members[region, i]] >= good_enough
+        for i in range(out.shape[0]):  # regions may list a patch twice
+            failed += out[i] >= good_enough
     return failed
 
 
