@@ -9,11 +9,11 @@ cdef enum:
 
 
 cdef inline bint is_uniform(const int16_t* values, Py_ssize_t n) noexcept nogil:
-    cdef int16_t changed = 0
+    cdef int16_t lowest = values[0], highest = values[0]
     cdef Py_ssize_t i
     for i in range(n):
-        changed |= values[i] ^ values[0]
-    return not changed
+        lowest, highest = min(lowest, values[i]), max(highest, values[i])
+    return lowest == highest
 
 
 cdef inline void add_whole(int16_t* restrict out, const int16_t* restrict x, Py_ssize_t n) noexcept nogil:
