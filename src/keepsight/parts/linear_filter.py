@@ -73,10 +73,8 @@ class LinearFilter:
             around = self._snapped(around)
         sample, codes, visible, sums = self._sample(frame, around)
 
-        own, fused = (
-            scratch("response", self.label.shape, np.complex64),
-            scratch("fused", self.label.shape, np.complex64),
-        )
+        own = scratch("response", self.label.shape, np.complex64)
+        fused = scratch("fused", self.label.shape, np.complex64)
         native.cross_power(self.filter, sample, own)
         row, column, rivalry = native.fuse_response(
             own, fft.hartley(grid), sums, *self.colour_box, config.colour_weight, self.prior, fused
