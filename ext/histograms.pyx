@@ -35,12 +35,14 @@ cdef struct Ring:
 
 
 cdef Ring ring_of(const uint16_t[:, ::1] codes, Edges visible, Edges box, Edges hole) noexcept:
-    cdef Span xs = span_of(box[0], box[1], visible[0], visible[1], codes.shape[1])
-    cdef Span ys = span_of(box[2], box[3], visible[2], visible[3], codes.shape[0])
-    cdef Span gap_x = span_of(min(hole[0], xs.stop), hole[1], xs.start, xs.stop, codes.shape[1])
-    cdef Span gap_y = span_of(hole[2], hole[3], ys.start, ys.stop, codes.shape[0])
-    cdef Py_ssize_t hidden = (gap_x.stop - gap_x.start) * (gap_y.stop - gap_y.start)
-    return Ring(xs, ys, gap_x, gap_y, (xs.stop - xs.start) * (ys.stop - ys.start) - hidden)
+    cdef Ring r
+    r.xs = span_of(box[0], box[1], visible[0], visible[1], codes.shape[1])
+    r.ys = span_of(box[2], box[3], visible[2], visible[3], codes.shape[0])
+    r.gap_x = span_of(min(hole[0], r.xs.stop), hole[1], r.xs.start, r.xs.stop, codes.shape[1])
+    r.gap_y = span_of(hole[2], hole[3], r.ys.start, r.ys.stop, codes.shape[0])
+    r.area = (r.xs.stop - r.xs.start) * (r.ys.stop - r.ys.start)
+    r.area -= (r.gap_x.stop - r.gap_x.start) * (r.gap_y.stop - r.gap_y.start)
+    return r
 
 
 cdef inline void count_colours(const uint16_t* codes, Py_ssize_t n, float weight, float* histogram) noexcept nogil:

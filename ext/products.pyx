@@ -42,7 +42,7 @@ cdef inline bint any_weight(const number_t* w, Py_ssize_t rows, Py_ssize_t strid
     cdef uint64_t bits, found = 0
     cdef Py_ssize_t i, word
     for i in range(rows):
-        for word in range(sizeof(number_t) // 2):
+        for word in range(<Py_ssize_t>sizeof(number_t) // 2):
             memcpy(&bits, w + i * stride + 2 * word, sizeof(bits))
             found |= bits
     return found != 0
