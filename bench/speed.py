@@ -6,11 +6,11 @@ Run it on an idle machine. Frames arrive in one reused buffer, as from a camera.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
 import time
-import timeit
 
 import numpy as np
 from tabulate import tabulate
@@ -141,15 +141,21 @@ def cores():
     boxes = [[(20 + 120 * (k % 10) + 2 * i, 20 + 135 * (k // 10) + i, 48, 48) for k in range(50)] for i in range(25)]
     frames = [scenes.render(background, zip(targets, row, strict=True)) for row in boxes]
 
-    def seconds(preset, workers):
-        multi = keepsight.MultiTracker(preset, workers=workers)
-        for box in boxes[0]:
-            multi.add(frames[0], box)
-        return min(
-            timeit.repeat(lambda: [multi.update(f) for f in frames[1:] + frames[-2::-1]], number=1, repeat=REPEATS)
-        )
+    def play(multi):
+        began = time.perf_counter()
+        for frame in frames[1:] + frames[-2::-1]:
+            multi.update(frame)
+        return time.perf_counter() - began
 
-    yield "50 targets, speed on two cores / on one", [seconds(preset, 1) / seconds(preset, 2) for preset in PRESETS]
+    def speed_up(preset):
+        """The two take turns, so that the machine's drift hits both alike."""
+        pair = [keepsight.MultiTracker(preset, workers=workers) for workers in (1, 2)]
+        for multi, box in itertools.product(pair, boxes[0]):
+            multi.add(frames[0], box)
+        one, two = np.min([[play(multi) for multi in pair] for _ in range(REPEATS)], axis=0)
+        return one / two
+
+    yield "50 targets, speed on two cores / on one", [speed_up(preset) for preset in PRESETS]
     yield "One tracker, CPU time / wall time", [in_new_process(f"cpu_share({preset!r})") for preset in PRESETS]
 
 
