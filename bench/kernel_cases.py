@@ -67,7 +67,7 @@ def cases(native):
     frame, table = native.Frame(scenes.texture(640, 480, 0)), colour_name_table()
     pixels, bins, image, codes = 128 * 128, 32 * 17, floats(3, 128, 128), np.zeros((64, 64), np.uint16)
     region, window = (320, 240, 250, 250), floats(32, 32)
-    case("sample", frame, *region, image, operations=54 * pixels, scattered=4 * pixels)
+    case("sample", frame, *region, image, operations=54 * pixels, scattered=2 * pixels)
     case(
         "warp", image[0], floats(100, 2, 3) * 2, False, 0, floats(100, 32, 32), operations=25 * 102400, scattered=204800
     )
@@ -77,7 +77,7 @@ def cases(native):
     case("iif", image, 4, space, floats(32, 32), operations=35 * pixels)
     case("matmul", floats(16, 43), floats(43, 1024), floats(16, 1024), operations=16 * 43 * 1024)
     arguments = table, floats(16, 43), window, space, codes, floats(16, 32, 32)
-    case("project_window", frame, *region, 4, 1e-3, *arguments, operations=175 * pixels, scattered=11 * pixels // 2)
+    case("project_window", frame, *region, 4, 1e-3, *arguments, operations=175 * pixels, scattered=7 * pixels // 2)
 
     a, b, c, out, one, variance = spectra(16), spectra(16), spectra(16), spectra(16), spectra(1), floats(16, 32, 17)
     case("taper", floats(16, 32, 32), np.ones_like(window), operations=16 * 1024)
