@@ -91,6 +91,15 @@ def sizes():
         target = (scenes.resized(scenes.sprite(1), (0, 0, 96, 96), side, side) / 2 + 64 + fine).clip(0, 255)
         frames, boxes = scene(size, side, target=target.astype(np.uint8))
         yield f"Mean ms, {label}", [update_ms(preset, frames * 2, boxes[0]).mean() for preset in PRESETS]
+    small, small_boxes = scene(VGA, 16)
+    large, spare = itertools.cycle(frames), frames[0].copy()
+
+    def after_4k_copy(buffer):
+        np.copyto(spare, next(large))
+        return buffer
+
+    cold = [update_ms(preset, small * 2, small_boxes[0], after_4k_copy).mean() for preset in PRESETS]
+    yield "Mean ms, 16 px in VGA, after a 4K copy", cold
     shrunk = [f.reshape(270, 8, 480, 8, 3).mean(axis=(1, 3)).round().astype(np.uint8) for f in frames]
     yield "Overlap, finely textured, in 4K", [mean_overlap(preset, frames, boxes) for preset in PRESETS]
     boxes = [tuple(value / 8 for value in box) for box in boxes]
