@@ -29,6 +29,16 @@ cdef inline Span span_of(double start, double stop, double low, double high, Py_
     return Span(first, max(first, nearest_edge(min(stop, high), size)))
 
 
+cdef int expect_bins(const float[::1] table) except -1:
+    return expect(table.shape[0] == COLOUR_BINS, "4096 bins")
+
+
+cdef int expect_histograms(const float[::1] a, const float[::1] b, float unseen) except -1:
+    expect_bins(a)
+    expect_bins(b)
+    return expect(unseen > 0, "a share for unseen colours")
+
+
 cdef struct Ring:
     Span xs, ys, gap_x, gap_y
     Py_ssize_t area
@@ -71,7 +81,7 @@ def blend_histogram(
     cdef Ring ring = ring_of(codes, visible, box, hole)
     cdef float keep = 1 - rate, least = 1e-12  # a share left to decay would turn denormal, and slow
     cdef Py_ssize_t i
-    expect(histogram.shape[0] == COLOUR_BINS, "4096 bins")
+    expect_bins(histogram)
     if ring.area <= 0:
         return
     cdef float* bins = &histogram[0]
@@ -86,7 +96,8 @@ def tabulate_likelihood(
 ):
     """out = (t + unseen) / (t + unseen + doubt · (s + unseen)), for each colour's shares t and s."""
     cdef Py_ssize_t i
-    expect(target.shape[0] == surroundings.shape[0] == out.shape[0] == COLOUR_BINS, "4096 bins")
+    expect_histograms(target, surroundings, unseen)
+    expect_bins(out)
     for i in range(COLOUR_BINS):
         out[i] = (target[i] + unseen) / (target[i] + unseen + doubt * (surroundings[i] + unseen))
 
@@ -98,7 +109,8 @@ def colour_presence(
     """Σ min(the box's histogram, own) / Σ own, where own = target · likelihood: the target's telling colours."""
     cdef float[COLOUR_BINS] own, common
     cdef Py_ssize_t i
-    expect(target.shape[0] == likelihood.shape[0] == COLOUR_BINS and codes.shape[0] * codes.shape[1] > 0, "4096 bins")
+    expect_histograms(target, likelihood, unseen)
+    expect(codes.shape[0] * codes.shape[1] > 0, "some codes")
     memset(common, 0, sizeof(common))
     count_ring(&codes[0, 0], codes.shape[1], ring_of(codes, visible, box, (0, 0, 0, 0)), 1, common)
     for i in range(COLOUR_BINS):
@@ -115,7 +127,7 @@ def sum_likelihood(const uint16_t[:, ::1] codes, Edges visible, const float[::1]
     cdef uint16_t[MAX_BLOCKS] bins
     cdef float[MAX_BLOCKS] line
     cdef float total
-    expect(likelihood.shape[0] == COLOUR_BINS, "4096 bins")
+    expect_bins(likelihood)
     expect(0 < width <= MAX_BLOCKS and sums.shape[0] == height + 1 and sums.shape[1] == width + 1, "one more a side")
     with nogil:
         memset(&sums[0, 0], 0, (height + 1) * (width + 1) * sizeof(float))

@@ -142,7 +142,7 @@ def edge_profiles(
     cdef Py_ssize_t side = distances.shape[0], half = side // 2, i, axis
     cdef float[2][MAX_OUTLINE * MAX_OUTLINE] evidence
     cdef float[MAX_OUTLINE] highest
-    expect(likelihood.shape[0] == COLOUR_BINS, "4096 bins")
+    expect_bins(likelihood)
     expect(distances.shape[1] == codes.shape[0] == codes.shape[1] == side, "squares of one size")
     expect(0 < reach < half and side <= MAX_OUTLINE and side % 2 == 0, "a reach inside an even side of at most 64")
     expect(out.shape[0] == 4 and out.shape[1] == half and ceiling > 0, "four profiles of half a side, and a ceiling")

@@ -36,6 +36,8 @@ def test_tabulate_likelihood(native, random):
     target, around, out = floats(random.uniform(size=(3, 4096)))
     native.tabulate_likelihood(target, around, 2, 0.1, out)
     assert_allclose(out, (target + 0.1) / (target + 0.1 + 2 * (around + 0.1)), rtol=1e-5)
+    with pytest.raises(ValueError, match="unseen"):
+        native.tabulate_likelihood(target, around, 2, 0, out)
 
 
 @given(edges)
