@@ -35,7 +35,7 @@ def test_gaussian_kernel_of_every_circular_shift(native, random, grid):
     for other in (0, 1):
         native.gaussian_kernel(spectra[0], spectra[other], 0.002, hartley(grid), kernel)
         distances = [((pair[0] - np.roll(pair[other], (-i, -j), (1, 2))) ** 2).sum() for i, j in np.ndindex(grid, grid)]
-        assert_allclose(np.fft.irfft2(kernel).ravel(), np.exp(-0.002 * np.array(distances)), atol=1e-5)
+        assert_allclose(np.fft.irfft2(kernel).ravel(), np.exp(-0.002 * np.array(distances)), rtol=1e-4)
 
 
 @given(st.integers(1, 32), st.integers(0, 99))
