@@ -105,9 +105,8 @@ cdef void plan_axis(
     A narrow patch gets a finer comb: the row must be fetched anyway, and fine texture would pass for an occlusion.
     """
     cdef double step = extent / count, position, whole
-    cdef int taps = 2 if step < 4 else 3 if step < SPARSE_STEP else 4, tap
-    if step >= SPARSE_STEP:
-        taps = max(taps, <int>min(step / 2, MAX_TAPS, MAX_PATCH // count))
+    cdef int finest = max(4, <int>min(step / 2, MAX_TAPS, MAX_PATCH // count))
+    cdef int taps = 2 if step < 4 else 3 if step < SPARSE_STEP else finest, tap
     cdef double gap = max(1.0, floor(step / taps + 0.5)), last = size - 1, per_gap = 1 / gap
     cdef double first = centre - (extent - step) / 2 - 0.5 - gap * (taps - 1) / 2
     cdef float share = <float>(1.0 / (taps - 1)), fraction
