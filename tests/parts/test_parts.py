@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import keepsight
+from keepsight import scenes
 from keepsight.kernels import native
 from keepsight.parts.detector import Detector
 from keepsight.parts.geometry import Margins, Target
@@ -15,7 +16,7 @@ from keepsight.parts.occlusion import OcclusionTest
 from keepsight.parts.outline import Outline
 from keepsight.parts.scale_filter import ScaleFilter
 from keepsight.parts.svm import BudgetedSvm
-from tests.shots import background, shot
+from tests.shots import background, shot, sprite
 
 PAPER, DEFAULT = keepsight.Tracker("paper").config, keepsight.Config()
 TARGET = Target(160, 120, 60, 72)
@@ -58,6 +59,21 @@ def test_occlusion_grows_with_the_share_covered(config):
         test.measure(view(TARGET, over=[(cover, (130, 84 - 72 * (1 - s), 60, 72))]), TARGET) for s in (0, 0.5, 1)
     ]
     assert covered[0] < 0.1 < covered[1] < covered[2] - 0.1
+
+
+@pytest.mark.parametrize("config", [PAPER, DEFAULT])
+@pytest.mark.parametrize("starts_far", [False, True])
+def test_fine_texture_is_no_occlusion_even_if_it_only_shows_as_the_target_nears(config, starts_far):
+    far, near = (scenes.resized(sprite(1), (0, 0, 96, 96), side, side) / 2 + 64 for side in (60, 1000))
+    near += np.random.default_rng(0).normal(0, 45, (1000, 1000, 1))
+    covered = background(1000, 1000, 4, 50)
+    target, a_little_off = Target(500, 500, 1000, 1000), Target(503, 504, 1000, 1000)
+    picture, first = (far, Target(30, 30, 60, 60)) if starts_far else (near, target)
+    test = OcclusionTest(config, native.Frame(picture), first)
+    for _ in range(3):
+        test.study(native.Frame(near), target)()
+    clear, hidden = (test.measure(native.Frame(picture), a_little_off) for picture in (near, covered))
+    assert clear < 0.2 < 0.4 < hidden
 
 
 def test_the_printed_occlusion_test_takes_a_blank_for_the_target():

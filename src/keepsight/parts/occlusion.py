@@ -10,8 +10,8 @@ from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats, scratch, work
 from keepsight.parts import Lesson
 from keepsight.parts.geometry import Target
+from keepsight.parts.template import SIDE, Template
 
-_TEMPLATE = 32
 _PATCH = 6
 _FIRST_ROUNDS = 10
 
@@ -28,33 +28,37 @@ class OcclusionTest:
     """With one region and no `patch_flatness` this is the test as printed."""
 
     def __init__(self, config: Config, frame: native.Frame, target: Target) -> None:
-        self.config = config
-        positions = (_TEMPLATE - _PATCH) // config.patch_stride + 1
+        self.config, self.template = config, Template.fitted(frame, target)
+        positions = (SIDE - _PATCH) // config.patch_stride + 1
         side = min(config.region_side, positions)
         self.patch_count = positions**2
         self.coded = _regions(positions, side, 0)
         self.clustered = _regions(positions, side, 1 if side < positions else 0)
-        patches = self.patches(frame, target)
+        patches = self.patches(self.template.read(frame, target))
         seeds = np.linspace(0, self.clustered.shape[1] - 1, config.atoms).round().astype(int)
         self.atoms = np.ascontiguousarray(patches[self.clustered[:, seeds]].transpose(0, 2, 1))
         self.grams = np.empty((len(self.atoms), config.atoms, config.atoms), np.float32)
         native.cluster_patches(patches, self.clustered, self.atoms, self.grams, 0.0, _FIRST_ROUNDS, work())
 
-    def patches(self, frame: native.Frame, target: Target) -> Floats:
-        template = scratch("template", (1, _TEMPLATE, _TEMPLATE))
+    def patches(self, picture: Floats) -> Floats:
         patches = scratch("patches", (self.patch_count, _PATCH**2 + 1))
-        native.sample(frame, *target, template)
-        native.cut_patches(template, _PATCH, self.config.patch_stride, self.config.patch_flatness, patches)
+        native.cut_patches(picture, _PATCH, self.config.patch_stride, self.config.patch_flatness, patches)
         return patches
 
     def measure(self, frame: native.Frame, target: Target) -> float:
         """O, as a share of the patches."""
-        patches, residuals = self.patches(frame, target), scratch("residuals", (self.patch_count,))
+        patches, residuals = self.patches(self.template.read(frame, target)), scratch("residuals", (self.patch_count,))
         penalty = self.config.sparsity / 2  # eq. 4 has no ½ on its squared error
         limit = self.config.residual_limit
         failed = native.patch_residuals(patches, self.coded, self.atoms, self.grams, penalty, limit, work(), residuals)
         return failed / self.patch_count
 
     def study(self, frame: native.Frame, target: Target) -> Lesson:
-        patches, inertia = self.patches(frame, target), self.config.atom_inertia
-        return lambda: native.cluster_patches(patches, self.clustered, self.atoms, self.grams, inertia, 1, work())
+        template = self.template.refitted(frame, target)
+        patches, inertia = self.patches(template.read(frame, target)), self.config.atom_inertia
+
+        def learn() -> None:
+            self.template = template
+            native.cluster_patches(patches, self.clustered, self.atoms, self.grams, inertia, 1, work())
+
+        return learn

@@ -1,0 +1,52 @@
+"""The target as a small grey picture, smoothed where its texture is too fine for the sampler to average away."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from keepsight.kernels import native
+from keepsight.kernels.workspace import Floats, scratch
+from keepsight.parts.geometry import Target
+
+SIDE = 32
+_NUDGE = 1 / 8  # of a sample
+_TOLERATED_NOISE = 2.0  # grey levels
+_WIDEST_BLUR = 1.5  # samples
+_RESIZE = 1.2  # a change of size that calls for a new measurement
+
+
+class Template(NamedTuple):
+    size: float
+    """The target's, when the noise was measured."""
+    blur: Floats | None
+    """A matrix that smooths columns."""
+
+    @classmethod
+    def fitted(cls, frame: native.Frame, target: Target) -> "Template":
+        if (excess := _aliasing(frame, target) / _TOLERATED_NOISE) <= 1:
+            return cls(target.size, None)
+        width = min(excess / (2 * math.sqrt(math.pi)), _WIDEST_BLUR)  # the Gaussian that divides white noise by that
+        blur = np.exp(-0.5 * (np.subtract.outer(np.arange(SIDE), np.arange(SIDE)) / width) ** 2).round(6)
+        return cls(target.size, (blur / blur.sum(axis=1, keepdims=True)).astype(np.float32))
+
+    def refitted(self, frame: native.Frame, target: Target) -> "Template":
+        return self if 1 / _RESIZE < target.size / self.size < _RESIZE else self.fitted(frame, target)
+
+    def read(self, frame: native.Frame, target: Target) -> Floats:
+        picture = scratch("template", (1, SIDE, SIDE))
+        native.sample(frame, *target, picture)
+        if self.blur is not None:
+            half_done = scratch("image", (SIDE, SIDE))
+            native.matmul(self.blur, picture[0], half_done)
+            native.matmul(half_done, self.blur.T.copy(), picture[0])
+        return picture
+
+
+def _aliasing(frame: native.Frame, target: Target) -> float:
+    """The deviation of the samples' noise. What they resolve changes linearly under a tiny shift, and so cancels."""
+    pictures = np.empty((3, 1, SIDE, SIDE), np.float32)
+    for shift, picture in zip((-_NUDGE / SIDE, 0, _NUDGE / SIDE), pictures, strict=True):
+        native.sample(frame, *target.at(target.x + shift * target.width, target.y + shift * target.height), picture)
+    median = np.sort(abs(pictures[0] - 2 * pictures[1] + pictures[2]), axis=None)[SIDE**2 // 2]
+    return float(median) / (0.6745 * math.sqrt(6))  # as for a sum of normal noise with weights 1, -2 and 1
