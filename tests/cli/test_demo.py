@@ -22,7 +22,7 @@ sys.exit(main(["demo"]))
 def short_scene(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     clip = list(itertools.islice(scenes.demo(), 5))
-    monkeypatch.setattr(scenes, "demo", lambda: iter(clip))
+    monkeypatch.setattr(scenes, "demo", lambda: ((frame.copy(), box) for frame, box in clip))
 
 
 def test_it_loses_the_target_finds_it_again_and_writes_the_video(tmp_path):

@@ -37,7 +37,7 @@ class Footage:
         return x, y, width, height
 
 
-def open_footage(args: argparse.Namespace) -> Footage:
+def open_footage(args: argparse.Namespace, spare_a_core: bool = False) -> Footage:
     """Open what `arguments.add_footage` parsed."""
     if len(args.source) > 1:  # the shell has expanded a pattern
         if stray := [name for name in args.source if not is_image(Path(name))]:
@@ -50,7 +50,7 @@ def open_footage(args: argparse.Namespace) -> Footage:
         raise ValueError("SOURCE is empty")
     sequences = sequences_in(name) if Path(name).is_dir() else []
     if not sequences or (args.box and sequences[0].problem and list_images(name)):
-        return Footage(open_source(name), [])
+        return Footage(open_source(name, spare_a_core), [])
     if len({sequence.footage for sequence in sequences}) > 1:
         raise ValueError(f"{name}: holds several videos; name one, with --box")
-    return Footage(open_source(sequences[0].source()), sequences)
+    return Footage(open_source(sequences[0].source(), spare_a_core), sequences)

@@ -8,7 +8,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from keepsight.io.background import write_behind
-from keepsight.io.drawing import annotate
 from keepsight.io.frames import Frame
 from keepsight.io.rows import Format, whole_lines
 from keepsight.io.video_writer import VideoWriter
@@ -55,12 +54,7 @@ def _print_now(text: str) -> None:
 
 
 @contextmanager
-def video_output(path: Path, fps: float, shape: tuple[int, ...]) -> Iterator[Callable[[tuple[Frame, Results]], None]]:
-    """Give a function that has a frame and its results drawn and encoded on another thread."""
-    with VideoWriter(path, fps, shape) as video:
-
-        def encode(tracked: tuple[Frame, Results]) -> None:
-            video.write(annotate(*tracked))
-
-        with write_behind(encode) as submit:
-            yield submit
+def video_output(path: Path, fps: float, shape: tuple[int, ...]) -> Iterator[Callable[[Frame], None]]:
+    """Give a function that has a picture encoded on another thread."""
+    with VideoWriter(path, fps, shape) as video, write_behind(video.write) as submit:
+        yield submit

@@ -60,13 +60,15 @@ class Recorder:
             write = self.form and stack.enter_context(text_output(self.out, self.form))
             progress = stack.enter_context(self._progress_bar(total))
             for number, frame, results in chain([first], steps):
+                # Drawn here, because the encoder is the slowest stage.
+                picture = annotate(frame, results) if encode or self.window else frame
                 if encode:
-                    encode((frame, results))
+                    encode(picture)
                 if write:
                     write(number, results)
                 self.frames += 1
                 progress.update()
-                if self.window and not self.window.play(annotate(frame, results), 0 if self.live else 1 / self.fps):
+                if self.window and not self.window.play(picture, 0 if self.live else 1 / self.fps):
                     break
 
     def _progress_bar(self, total: int | None) -> "tqdm[NoReturn]":

@@ -31,7 +31,7 @@ def track(args: argparse.Namespace) -> None:
         codec_for(args.video)
     out = None if args.out in (None, "-", "/dev/stdout") else Path(args.out)
     tracker = keepsight.MultiTracker(args.tracker)
-    footage = open_footage(args)
+    footage = open_footage(args, spare_a_core=bool(args.video))
     with footage.source as source, ExitStack() as stack:
         check_outputs(filter(None, [out, args.video]), footage.files(), args.overwrite)
         form = _text_format(args, out)

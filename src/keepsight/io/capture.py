@@ -69,14 +69,15 @@ class _Capture(Source):
 
 
 class VideoFile(_Capture):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, spare_a_core: bool = False) -> None:
         cv2 = load_cv2()
         self.name, self.files = str(path), [path]
         self._truncated = is_truncated(path)
         failure = "the video is truncated, and cannot be opened" if self._truncated else "cannot be read as a video"
         # With only one thread a core, as OpenCV would choose, a core idles whenever the tracker holds one up.
-        threads = [cv2.CAP_PROP_N_THREADS, min(cv2.getNumberOfCPUs() + 1, _MOST_THREADS)]
-        super().__init__(cv2.VideoCapture(ffmpeg_path(path), cv2.CAP_FFMPEG, threads), failure)
+        threads = cv2.getNumberOfCPUs() + (-1 if spare_a_core else 1)
+        options = [cv2.CAP_PROP_N_THREADS, min(max(threads, 1), _MOST_THREADS)]
+        super().__init__(cv2.VideoCapture(ffmpeg_path(path), cv2.CAP_FFMPEG, options), failure)
 
     def _check_end(self, count: int) -> None:
         if self._truncated:

@@ -24,8 +24,8 @@ def label(target: int, result: Result) -> str:
 
 
 def annotate(frame: Frame, results: Mapping[int, Result]) -> Frame:
-    """A picture of `frame` with each target's box, id, confidence and state."""
-    picture = to_picture(frame)
+    """A picture with each target's box, id, confidence and state. An 8-bit BGR frame is itself drawn on."""
+    picture = frame if frame.dtype == np.uint8 and frame.ndim == 3 else to_picture(frame)
     for target, result in results.items():
         draw_box(picture, result.box, target_colour(target) if result.ok else LOST_COLOUR, label(target, result))
     return picture

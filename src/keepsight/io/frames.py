@@ -27,8 +27,11 @@ class Images(Source):
         return map(read_image, self.files[skip:])
 
 
-def open_source(source: str | int | os.PathLike[str] | Sequence[Path]) -> Source:
-    """Open a video, a folder, pattern or list of images, a camera index or a stream URL."""
+def open_source(source: str | int | os.PathLike[str] | Sequence[Path], spare_a_core: bool = False) -> Source:
+    """Open a video, a folder, pattern or list of images, a camera index or a stream URL.
+
+    With `spare_a_core`, a video file's decoder leaves one to a slower stage, such as an encoder.
+    """
     if isinstance(source, int):
         return Camera(source)
     if not isinstance(source, str | os.PathLike):
@@ -41,7 +44,7 @@ def open_source(source: str | int | os.PathLike[str] | Sequence[Path]) -> Source
     if path.is_char_device() and path.resolve().name.startswith("video"):
         return Camera(text)
     if path.exists():
-        return Images([path], text) if is_image(path) else VideoFile(path)
+        return Images([path], text) if is_image(path) else VideoFile(path, spare_a_core)
     if re.fullmatch(r"[0-9]{1,4}", text):
         return Camera(int(text))
     if re.search(r"[*?[]|%\d*d", text):
