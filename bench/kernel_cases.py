@@ -140,19 +140,9 @@ def cases(native):
     case("cut_windows", code, np.zeros((9, 2), np.int32), 8, 8, floats(9, 1024), scattered=9 * 128)
     native.extend_gram(samples, 0, gram)
     case("extend_gram", samples, 60, gram, operations=9 * 65 * 1024)
-    case(
-        "train_svm",
-        samples,
-        gram,
-        labels,
-        duals,
-        floats(69),
-        floats(1024),
-        0.05,
-        300,
-        operations=200_000,
-        fresh=[duals],
-    )
+    scores, arguments = floats(69), (floats(1024), 0.05, 300)
+    case("train_svm", samples, gram, labels, 100, duals, scores, *arguments, operations=200_000, fresh=[duals])
+    case("drop_idle", labels.copy(), duals, scores, 60, 60, 2, scattered=2 * 69)
     case("merge_prototypes", samples, gram, labels, duals, 60, 10, operations=130_000, fresh=[labels, gram])
     return found
 

@@ -141,26 +141,57 @@ cdef float optimise_pairs(
     return (top + bottom) / 2
 
 
+cdef void share_cost(const float* counts, Py_ssize_t n, float cost, float* limits) noexcept nogil:
+    cdef float positives = 0, negatives = 0, least = 0.001
+    cdef Py_ssize_t i
+    for i in range(n):
+        positives += max(counts[i], <float>0)
+        negatives -= min(counts[i], <float>0)
+    for i in range(n):
+        if counts[i] > 0:
+            limits[i] = max(cost * counts[i] / positives, least)
+        else:
+            limits[i] = min(cost * counts[i] / negatives, -least)
+
+
 def train_svm(
-    const float[:, ::1] samples, const float[:, ::1] gram, const float[::1] limits, float[::1] duals,
+    const float[:, ::1] samples, const float[:, ::1] gram, const float[::1] counts, float cost, float[::1] duals,
     float[::1] scores, float[::1] weights, float tolerance, int steps,
 ):
-    """Fit weights and return the bias. limits[i] is sample i's label times its cost.
+    """Fit weights and return the bias. Each class shares `cost` by its samples' counts, whose signs are the labels.
 
     `duals` (label times α) is a warm start, and is updated. `scores` receives each sample's w·x + b.
     """
     cdef Py_ssize_t i, n = samples.shape[0], d = samples.shape[1]
+    cdef float[MAX_SAMPLES] limits
     cdef float bias
     expect(0 < n <= min(gram.shape[0], gram.shape[1], <Py_ssize_t>MAX_SAMPLES), "1 to 512 samples, all in gram")
-    expect(limits.shape[0] == duals.shape[0] == scores.shape[0] == n and 0 < d == weights.shape[0], "equal lengths")
+    expect(counts.shape[0] == duals.shape[0] == scores.shape[0] == n and 0 < d == weights.shape[0], "equal lengths")
     with nogil:
-        bias = optimise_pairs(&gram[0, 0], gram.shape[1], &limits[0], &duals[0], &scores[0], n, tolerance, steps)
+        share_cost(&counts[0], n, cost, limits)
+        bias = optimise_pairs(&gram[0, 0], gram.shape[1], limits, &duals[0], &scores[0], n, tolerance, steps)
         memset(&weights[0], 0, d * sizeof(float))
         for i in range(n):
             scores[i] = (1 if limits[i] > 0 else -1) - scores[i] + bias
             if duals[i] != 0:
                 add_scaled(&weights[0], &samples[i, 0], duals[i], d)
     return bias
+
+
+def drop_idle(
+    float[::1] counts, const float[::1] duals, const float[::1] scores, Py_ssize_t old, Py_ssize_t budget, float far,
+):
+    """Zero the counts of samples whose dual is 0: all after the `old`, then, if over budget, any that score `far`."""
+    cdef Py_ssize_t i, kept = 0
+    expect(counts.shape[0] == duals.shape[0] == scores.shape[0], "equal lengths")
+    for i in range(counts.shape[0]):
+        if i >= old and duals[i] == 0:
+            counts[i] = 0
+        kept += counts[i] != 0
+    if kept > budget:
+        for i in range(counts.shape[0]):
+            if duals[i] == 0 and fabsf(scores[i]) >= far:
+                counts[i] = 0
 
 
 cdef struct Pool:

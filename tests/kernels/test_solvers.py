@@ -90,25 +90,38 @@ def test_windows_are_scored_and_cut(native, random, mean, share):
     assert_allclose(windows, [code[:, :9, 3:8].ravel(), code[:, 21:, 32:].ravel()])
 
 
-@given(st.sampled_from([0.02, 1, 50]), seeds)
+@given(st.sampled_from([0.02, 0.5, 20, 1000]), seeds)
 def test_svm_meets_its_optimality_conditions(native, cost, seed):
     random = np.random.default_rng(seed)
     labels = np.where(np.arange(40) < 9, 1, -1)
-    samples, limits = floats(random.normal(size=(40, 33)) + 0.2 * labels[:, None]), floats(cost * labels)
+    samples, counts = floats(random.normal(size=(40, 33)) + 0.2 * labels[:, None]), random.integers(1, 9, 40)
+    shares = counts / np.where(labels > 0, counts[:9].sum(), counts[9:].sum())
+    limits = labels * np.maximum(cost * shares, 0.001)
     gram = np.zeros((45, 45), np.float32)
     native.extend_gram(samples[:25], 0, gram)
     native.extend_gram(samples, 25, gram)
     assert_allclose(gram[:40, :40], samples @ samples.T, atol=1e-4)
 
     duals, scores, weights = floats(random.normal(size=40) / 50), np.empty(40, np.float32), np.empty(33, np.float32)
-    bias = native.train_svm(samples, gram, limits, duals, scores, weights, 1e-3, 10000)
+    bias = native.train_svm(samples, gram, floats(labels * counts), cost, duals, scores, weights, 1e-3, 10000)
     assert_allclose(weights, duals @ samples, atol=1e-4)
     assert_allclose(scores, samples @ weights + bias, atol=1e-3)
     assert duals.sum() == pytest.approx(0, abs=1e-4)
     assert (duals / limits >= 0).all()
-    assert (duals / limits <= 1).all()
-    assert (labels * scores)[duals != limits].min() > 1 - 2e-3
+    assert (duals / limits <= 1 + 1e-6).all()
+    assert (labels * scores)[duals / limits < 1 - 1e-6].min() > 1 - 2e-3
     assert (labels * scores)[duals != 0].max() < 1 + 2e-3
+
+
+@given(st.integers(0, 30), st.integers(0, 30), seeds)
+def test_drop_idle(native, old, budget, seed):
+    random = np.random.default_rng(seed)
+    counts, duals, scores = (floats(random.choice(values, 30)) for values in ([-2, 1], [0, 0.3], [-2.5, -1, 1.9, 2]))
+    expected = counts * ((np.arange(30) < old) | (duals != 0))
+    if np.count_nonzero(expected) > budget:
+        expected *= (abs(scores) < 2) | (duals != 0)
+    native.drop_idle(counts, duals, scores, old, budget, 2)
+    assert_allclose(counts, expected)
 
 
 def test_merging_joins_the_closest_of_a_class(native, random):

@@ -161,13 +161,15 @@ def cut_windows(code: NDArray[np.int16], corners: NDArray[np.int32], rows: int, 
 def train_svm(
     samples: Floats,
     gram: Floats,
-    limits: Floats,
+    counts: Floats,
+    cost: float,
     duals: Floats,
     scores: Floats,
     weights: Floats,
     tolerance: float,
     steps: int,
 ) -> float: ...
+def drop_idle(counts: Floats, duals: Floats, scores: Floats, old: int, budget: int, far: float) -> None: ...
 def merge_prototypes(
     samples: Floats, gram: Floats, counts: Floats, duals: Floats, budget: int, fewest_positives: int
 ) -> int: ...

@@ -7,7 +7,6 @@ from keepsight.kernels.workspace import Floats, aligned_zeros
 
 _TOLERANCE = 0.05
 _MAX_STEPS = 300
-_MIN_COST = 0.001
 _FAR_FROM_MARGIN = 2.0
 
 
@@ -31,13 +30,9 @@ class BudgetedSvm:
         pool[old:], counts[old:], duals[old:] = samples, labels, 0
         native.extend_gram(pool, old, self.gram)
 
-        positive, weight = counts > 0, np.abs(counts)
-        class_weight = np.where(positive, weight[positive].sum(), weight[~positive].sum())
-        limits = np.copysign(np.maximum(self.cost * weight / class_weight, _MIN_COST), counts)
         scores = np.empty(total, np.float32)
-        self.bias = native.train_svm(pool, self.gram, limits, duals, scores, self.weights, _TOLERANCE, _MAX_STEPS)
-
-        counts[old:] *= duals[old:] != 0
-        if np.count_nonzero(counts) > self.budget:
-            counts *= (np.abs(scores) < _FAR_FROM_MARGIN) | (duals != 0)
+        self.bias = native.train_svm(
+            pool, self.gram, counts, self.cost, duals, scores, self.weights, _TOLERANCE, _MAX_STEPS
+        )
+        native.drop_idle(counts, duals, scores, old, self.budget, _FAR_FROM_MARGIN)
         self.size = native.merge_prototypes(pool, self.gram, counts, duals, self.budget, self.fewest_positives)
