@@ -28,6 +28,7 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "binding": False,  # plain built-in functions are quicker to call, and cProfile lists them
 }
 BUILD_FLAGS = {
     "baseline": {"gcc": [], "msvc": []},
