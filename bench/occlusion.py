@@ -31,7 +31,7 @@ TESTS = {
 
 def crop(frame, target):
     out = np.empty((1, SIDE, SIDE), np.float32)
-    native.sample(frame, *target, out)
+    target.sample(frame, out)
     return out[0]
 
 
@@ -42,7 +42,7 @@ def views(clip, random):
             continue
         frame, target = native.Frame(image), Target.of(box)
         places = random.uniform(size=(50, 2)) * (frame.width - box[2], frame.height - box[3]) + box[2:] / 2
-        apart = (abs(places - target[:2]) / box[2:]).max(axis=1).clip(max=1)
+        apart = (abs(places - (target.x, target.y)) / box[2:]).max(axis=1).clip(max=1)
         clear, background = crop(frame, target), crop(frame, target.at(*places[apart.argmax()]))
         covered = clear.copy()
         covered[HALVES[index % 4]] = background[HALVES[index % 4]]

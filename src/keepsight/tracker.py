@@ -112,7 +112,9 @@ class Tracker(BaseTracker):
         verdict, last = self._check_occlusion(frame, self._locate(frame, proposal), None, True), self._course.target
         if proposal.width == last.width or verdict.odds < self.config.resize_odds:
             return verdict
-        return max(verdict, self._examine(frame, last.at(*verdict.target[:2])), key=lambda rival: rival.odds)
+        return max(
+            verdict, self._examine(frame, last.at(verdict.target.x, verdict.target.y)), key=lambda rival: rival.odds
+        )
 
     def _redetect(self, frame: native.Frame, search: Search) -> tuple[Target, Search]:
         return search.propose(self.config, self._detector, self._filter.colours, frame, self._course)
@@ -124,7 +126,7 @@ class Tracker(BaseTracker):
         margins = course.margins
         if attention and self._outline and verdict.glance:
             margins = self._outline.margins(margins, verdict.glance, verdict.sighting.recall, attention)
-        return course._replace(target=target, margins=margins), lessons
+        return course.resized(target, margins), lessons
 
     def _learn(
         self, frame: native.Frame, verdict: Verdict, target: Target, attention: float, lessons: list[Lesson]

@@ -31,7 +31,7 @@ def test_a_filter_finds_a_shift_between_cells(kind, config):
     moved = TARGET.at(167.4, 109.2)
     part = kind(config, view(TARGET), TARGET)
     seen = part.locate(view(moved), TARGET)
-    assert seen.target == pytest.approx(moved, abs=1.2)
+    assert seen.target.box == pytest.approx(moved.box, abs=1.2)
     assert part.locate(view(None), TARGET).peak < seen.peak
 
 
@@ -107,12 +107,13 @@ def test_a_grip_closes_on_a_shift_under_a_pixel_whatever_the_exposure(gain, blac
     grip, frame = Grip.take(view(TARGET), TARGET), native.Frame(gain * shot(moved.box).astype(np.float32) + black)
     for _ in range(20):
         grip = grip.followed(frame)
-    assert grip.region[:2] == pytest.approx(moved[:2], abs=0.1)
+    assert (grip.region.x, grip.region.y) == pytest.approx((moved.x, moved.y), abs=0.1)
 
 
 def test_a_grip_on_a_blank_picture_stays_put():
     blank = native.Frame(np.full((240, 320), 90, np.uint8))
-    assert Grip.take(blank, TARGET).followed(view(TARGET)).region[:2] == pytest.approx(TARGET[:2], abs=1e-3)
+    region = Grip.take(blank, TARGET).followed(view(TARGET)).region
+    assert (region.x, region.y) == pytest.approx((TARGET.x, TARGET.y), abs=1e-3)
 
 
 def test_the_outline_moves_only_the_edge_that_moved_and_only_of_a_target_that_has_changed():

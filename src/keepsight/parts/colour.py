@@ -1,7 +1,7 @@
 """Colour evidence: how much likelier each colour is on the target than around it. It survives changes of pose."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 from keepsight.config import Config
 from keepsight.kernels import native
 from keepsight.kernels.workspace import Floats, aligned_zeros, scratch
-
-Edges = tuple[float, float, float, float]
-"""Left, right, top, bottom."""
+from keepsight.parts.geometry import Edges
 
 _BINS = 4096
 _INSIDE = 0.9  # of the box
 _NOWHERE = (0.0, 0.0, 0.0, 0.0)
 
 
-class ColourView(NamedTuple):
+@dataclass
+class ColourView:
     """The colours of one search window. Positions are in its blocks."""
 
     codes: NDArray[np.uint16]
@@ -57,7 +56,7 @@ class ColourModel:
         native.add_contrast(sums, *window, self.config.search_colour, scores)
 
     def learn(self, view: ColourView, target_rate: float, surroundings_rate: float) -> None:
-        codes, visible, x, y = view[:4]
+        codes, visible, x, y = view.codes, view.visible, view.x, view.y
         core, hole = self._box(x, y, self.config.colour_core), self._box(x, y, 1.1)
         ring = self._box(x, y, 1.0, self.config.colour_ring * math.sqrt(self.width * self.height))
         native.blend_histogram(self.target, codes, visible, core, _NOWHERE, target_rate)

@@ -1,7 +1,7 @@
 """The target's course: where it is, how it moves, and how firmly it is held."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from keepsight.config import Config
 from keepsight.kernels import native
@@ -11,15 +11,17 @@ from keepsight.parts.judge import Verdict
 from keepsight.result import Status
 
 _FIRMEST = 4.0  # a belief is capped, so that a few frames can overturn it
+_NO_MARGINS = Margins()
 
 
-class Course(NamedTuple):
+@dataclass
+class Course:
     target: Target
     velocity: tuple[float, float] = (0.0, 0.0)
     belief: float = _FIRMEST
     """The verdicts' odds, smoothed."""
     frames_lost: int = 0
-    margins: Margins = Margins()
+    margins: Margins = _NO_MARGINS
     """From `target`, the box that the filters follow, to the one that is reported."""
     grip: Grip | None = None
 
@@ -57,6 +59,9 @@ class Course(NamedTuple):
         if is_still and not grip and config.grip_reach:
             grip = Grip.take(frame, target)
         return Course(target, velocity, belief, frames_lost, self.margins, grip)
+
+    def resized(self, target: Target, margins: Margins) -> "Course":
+        return Course(target, self.velocity, self.belief, self.frames_lost, margins, self.grip)
 
     def status(self, config: Config, frame: native.Frame) -> Status:
         """A target that vanished well inside the frame counts as occluded for a while; one at its edge has left."""

@@ -19,18 +19,20 @@ AVOIDED_SCALE = 1.3
 _PLANES = 16
 _NEGATIVE_OVERLAP = 0.5
 _NEGATIVES = 8  # the worst margin violators; the other windows would not become support vectors
+_LABELS = np.array([1] + [-1] * _NEGATIVES, np.float32)
 _INSIDE_BONUS = 100.0  # puts any allowed window before all others
 _FIRST_ROUNDS = 4
 _FIRST_REACH = 2
 
 
 @functools.lru_cache(64)
-def _negative_corners(rows: int, columns: int, margin: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-    """Corners, and their flat indices, of a grid of windows that overlap the centred target by half or less."""
+def _training_corners(rows: int, columns: int, margin: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Corners and flat indices of a grid of windows that overlap the centred target by half or less, then its own."""
     y, x = np.mgrid[: 2 * margin + 1 : 2, : 2 * margin + 1 : 2].reshape(2, -1)
     common = (rows - abs(y - margin)).clip(0) * (columns - abs(x - margin)).clip(0)
     apart = common <= _NEGATIVE_OVERLAP * (2 * rows * columns - common)
-    return np.column_stack([y, x])[apart].astype(np.int32), (y * (2 * margin + 1) + x)[apart]
+    y, x = np.append(y[apart], margin), np.append(x[apart], margin)
+    return np.column_stack([y, x]).astype(np.int32), y * (2 * margin + 1) + x
 
 
 class Detector:
@@ -69,9 +71,9 @@ class Detector:
             )
 
         scores[block(0, frame.width, 0, frame.height)] += _INSIDE_BONUS
-        for x, y, width, height in avoid:
-            if around.width <= width <= AVOIDED_SCALE * around.width:  # the same place at another size is a new try
-                scores[block(x - width / 2, x + width / 2, y - height / 2, y + height / 2)] -= _INSIDE_BONUS
+        for other in avoid:
+            if around.width <= other.width <= AVOIDED_SCALE * around.width:  # at another size it is a new try
+                scores[block(*other.edges)] -= _INSIDE_BONUS
         row, column = divmod(int(scores.argmax()), scores.shape[1])
         return around.at(left + column * step_x, top + row * step_y), float(scores[row, column]) - _INSIDE_BONUS
 
@@ -82,7 +84,7 @@ class Detector:
     def _read(self, frame: native.Frame, target: Target, down: int, across: int) -> Floats:
         height, width = self.rows + 2 * down, self.columns + 2 * across
         image = scratch("image", (frame.planes, height, width))
-        native.sample(frame, *target.scaled(width / self.columns, height / self.rows), image)
+        target.scaled(width / self.columns, height / self.rows).sample(frame, image)
         return image
 
     def _encode(self, image: Floats) -> NDArray[np.int16]:
@@ -96,19 +98,15 @@ class Detector:
         return scores
 
     def _learn(self, code: NDArray[np.int16], margin: int) -> None:
-        corners, indices = _negative_corners(self.rows, self.columns, margin)
-        scores = self._score(code).ravel() + self.svm.bias
-        negatives = scores[indices]
+        corners, indices = _training_corners(self.rows, self.columns, margin)
+        scores = self._score(code).take(indices) + self.svm.bias
         if self.svm.size:
-            worst = np.argpartition(negatives, -_NEGATIVES)[-_NEGATIVES:]
-            worst = worst[negatives[worst] > -1]
-            if not worst.size and scores[scores.size // 2] >= 1:
+            worst = [i for i in scores[:-1].argpartition(-_NEGATIVES)[-_NEGATIVES:].tolist() if scores[i] > -1]
+            if not worst and scores[-1] >= 1:
                 return
         else:
-            worst = np.linspace(0, len(corners) - 1, _NEGATIVES).astype(np.intp)
-        chosen = np.concatenate([np.full((1, 2), margin, np.int32), corners[worst]])
+            worst = np.linspace(0, len(corners) - 2, _NEGATIVES).astype(int).tolist()
+        chosen = corners.take([-1, *worst], axis=0)
         samples = scratch("svm samples", (len(chosen), self.svm.weights.size))
         native.cut_windows(code, chosen, self.rows, self.columns, samples)
-        labels = np.full(len(chosen), -1, np.float32)
-        labels[0] = 1
-        self.svm.learn(samples, labels)
+        self.svm.learn(samples, _LABELS[: len(chosen)])

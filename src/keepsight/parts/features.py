@@ -32,7 +32,7 @@ def describe(frame: native.Frame, region: Target, cell: int, out: Floats) -> Non
     _, rows, columns = out.shape
     image = scratch("image", (frame.planes, rows * cell, columns * cell))
     codes = scratch("codes", image.shape[1:], np.uint16)
-    native.sample(frame, *region, image)
+    region.sample(frame, image)
     native.hog(image, work(), out[:HOG_CHANNELS])
     native.colour_codes(image, codes)
     native.colour_names(codes, colour_name_table(), out[HOG_CHANNELS:-1])

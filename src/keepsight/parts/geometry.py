@@ -1,10 +1,15 @@
 """Where the target is."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from keepsight.kernels import native
+from keepsight.kernels.workspace import Floats
 from keepsight.result import Box
+
+Edges = tuple[float, float, float, float]
+"""Left, right, top, bottom."""
 
 _NOISE = 0.015
 _STEADIEST = 0.15
@@ -20,7 +25,8 @@ class Margins(NamedTuple):
     bottom: float = 0.0
 
 
-class Target(NamedTuple):
+@dataclass
+class Target:
     """A box by its centre."""
 
     x: float
@@ -38,8 +44,17 @@ class Target(NamedTuple):
         return self.x - self.width / 2, self.y - self.height / 2, self.width, self.height
 
     @property
+    def edges(self) -> Edges:
+        across, down = self.width / 2, self.height / 2
+        return self.x - across, self.x + across, self.y - down, self.y + down
+
+    @property
     def size(self) -> float:
         return math.sqrt(self.width * self.height)
+
+    def sample(self, frame: native.Frame, out: Floats) -> None:
+        """Fill out[plane, row, column] with what the frame shows in this box."""
+        native.sample(frame, self.x, self.y, self.width, self.height, out)
 
     def at(self, x: float, y: float) -> "Target":
         return Target(x, y, self.width, self.height)

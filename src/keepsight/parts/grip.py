@@ -5,7 +5,7 @@ large, still target. A grip keeps the picture that it took at first, so it has n
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,8 @@ _NOISE = 0.3  # pixels: smaller steps are averaged
 _RIDGE = 10.0
 
 
-class Grip(NamedTuple):
+@dataclass
+class Grip:
     region: Target
     solver: Floats
     """Takes the region's grey levels to the step, across and down, that brings it back onto the first picture."""
@@ -28,10 +29,10 @@ class Grip(NamedTuple):
     def take(cls, frame: native.Frame, target: Target) -> "Grip":
         """By least squares on the picture's slopes, with terms for a change of gain and of black level."""
         region = target.scaled(_CORE, _CORE)
-        across, down = (max(0.5, side / _SIDE / 4) for side in region[2:])
+        across, down = (max(0.5, side / _SIDE / 4) for side in (region.width, region.height))
         views = np.empty((5, _SIDE**2), np.float32)
         for view, (dx, dy) in zip(views, [(0, 0), (-across, 0), (across, 0), (0, -down), (0, down)], strict=True):
-            native.sample(frame, *region.at(region.x + dx, region.y + dy), view.reshape(1, _SIDE, _SIDE))
+            region.at(region.x + dx, region.y + dy).sample(frame, view.reshape(1, _SIDE, _SIDE))
         terms = np.array([(views[1] - views[2]) / (2 * across), (views[3] - views[4]) / (2 * down), views[0]], float)
         terms -= terms.mean(axis=1, keepdims=True)
         gram = np.einsum("in,jn->ij", terms, terms) + np.diag([_RIDGE, _RIDGE, 1e-6])
@@ -39,7 +40,7 @@ class Grip(NamedTuple):
 
     def followed(self, frame: native.Frame) -> "Grip":
         region, view = self.region, scratch("image", (1, _SIDE, _SIDE))
-        native.sample(frame, *region, view)
+        region.sample(frame, view)
         dx, dy = np.einsum("in,n->i", self.solver, view.ravel()).tolist()
         share = steadying(math.hypot(dx, dy), _NOISE)
         return Grip(region.at(region.x + share * dx, region.y + share * dy), self.solver)

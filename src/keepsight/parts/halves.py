@@ -22,7 +22,7 @@ class Halves:
         return trend, [part.study(sighting, rate) for part, sighting in seen]
 
     def _split(self, target: Target) -> list[Target]:
-        x, y, width, height = target
+        x, y, width, height = target.x, target.y, target.width, target.height
         if self.upright:
             return [Target(x, y + side * height / 4, width, height / 2) for side in (-1, 1)]
         return [Target(x + side * width / 4, y, width / 2, height) for side in (-1, 1)]

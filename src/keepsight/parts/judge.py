@@ -1,7 +1,7 @@
 """Deciding whether a sighting is the target, and how much to learn from it."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from keepsight.config import Config
 from keepsight.parts import Lesson
@@ -23,7 +23,8 @@ _HOPELESS = -12.0
 _APART = 0.7  # in sizes
 
 
-class Verdict(NamedTuple):
+@dataclass
+class Verdict:
     sighting: Sighting
     odds: float
     """The logarithm of the odds that this is the target."""

@@ -1,7 +1,7 @@
 """Undoing a sudden change of exposure, which would otherwise turn every colour into a strange one."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from keepsight.kernels import native
 from keepsight.kernels.workspace import scratch
@@ -15,7 +15,8 @@ _STRONGEST = 4.0
 _EASING = 0.005  # of the gain's logarithm, in each frame that is learned
 
 
-class Light(NamedTuple):
+@dataclass
+class Light:
     brightness: float
     """Round the target when it was last learned, with the gain applied."""
     gain: float = 1.0

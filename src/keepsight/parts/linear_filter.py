@@ -13,9 +13,9 @@ from keepsight.config import Config
 from keepsight.kernels import fft, native
 from keepsight.kernels.workspace import Floats, Spectrum, aligned_zeros, scratch, work
 from keepsight.parts import Lesson, windows
-from keepsight.parts.colour import ColourModel, ColourView, Edges
+from keepsight.parts.colour import ColourModel, ColourView
 from keepsight.parts.features import colour_name_table
-from keepsight.parts.geometry import Target
+from keepsight.parts.geometry import Edges, Target
 from keepsight.parts.projection import FEATURES, fit_projection
 from keepsight.parts.sighting import Sighting, refined_peak
 
@@ -33,7 +33,7 @@ class LinearFilter:
         self.origin = target.x, target.y
         self.blocks = 2 if config.cell % 2 == 0 else 1
         """Colour blocks to a cell's side."""
-        self.columns, self.rows = (self._cells_across(side / target.size) for side in target[2:])
+        self.columns, self.rows = (self._cells_across(side / target.size) for side in (target.width, target.height))
         size = math.sqrt(self.rows * self.columns)
         self.label = windows.gaussian_label(grid, grid, config.label_width * size, config.label_width * size)
         self.taper = windows.hann_2d(grid, grid) ** config.taper

@@ -4,7 +4,7 @@ The filters keep their own box. Feeding the outline back to them lets it run awa
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +21,8 @@ _CORE, _RIM_START, _RIM_END = 7, 12, 18
 _FAINT = 4.0  # grey levels
 
 
-class Glance(NamedTuple):
+@dataclass
+class Glance:
     """How a box stands out of the picture round it."""
 
     profiles: Floats

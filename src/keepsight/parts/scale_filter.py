@@ -1,7 +1,7 @@
 """The target's size or shape, from a correlation filter along a pyramid of boxes (§2.3, eqs. 7 and 9–11)."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,8 @@ _LARGEST_SOURCE = 96
 _COLOUR_SHAPE = (8, 16)
 
 
-class Sizing(NamedTuple):
+@dataclass
+class Sizing:
     level: float
     """How many steps the target lies from the box that was measured."""
     sample: Floats

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from keepsight.config import Config
 from keepsight.kernels import native
@@ -22,7 +22,8 @@ _LOOKALIKE_MEMORY = 40  # frames
 Layout = tuple[Target, int, int]
 
 
-class Search(NamedTuple):
+@dataclass
+class Search:
     """How far a search has come, and what it has met."""
 
     lookalikes: tuple[tuple[Target, int], ...] = ()
@@ -36,7 +37,7 @@ class Search(NamedTuple):
         return Search(self.lookalikes) if self.turn else self
 
     def avoiding(self, target: Target) -> "Search":
-        return self._replace(rejected=(target.scaled(AVOIDED_SCALE, AVOIDED_SCALE),))
+        return Search(self.lookalikes, self.tile, self.turn, (target.scaled(AVOIDED_SCALE, AVOIDED_SCALE),))
 
     def propose(
         self, config: Config, detector: Detector, colours: ColourModel | None, frame: native.Frame, course: Course
@@ -63,7 +64,7 @@ class Search(NamedTuple):
 
     def noting_lookalike(self, found: Target, turn: int) -> "Search":
         others = [(place, when) for place, when in self.lookalikes if found.distance_to(place) >= _LOOKALIKE_REACH]
-        return self._replace(lookalikes=(*others[1 - _LOOKALIKES :], (found, turn)))
+        return replace(self, lookalikes=(*others[1 - _LOOKALIKES :], (found, turn)))
 
 
 def _layouts(detector: Detector, frame: native.Frame, last: Target) -> Iterator[Layout]:

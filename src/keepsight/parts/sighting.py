@@ -1,6 +1,6 @@
 """What a translation filter finds in one search window."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from keepsight.kernels import native
 from keepsight.kernels.workspace import Spectrum
@@ -12,7 +12,8 @@ _SAME_PEAK = 0.15
 _SAME_PLACE = 0.012  # in sizes of the target
 
 
-class Sighting(NamedTuple):
+@dataclass
+class Sighting:
     target: Target
     peak: float
     """The filter's response, which it is trained to make 1."""

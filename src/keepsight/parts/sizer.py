@@ -7,7 +7,7 @@ from keepsight.kernels import native
 from keepsight.parts import Lesson
 from keepsight.parts.geometry import Target, steadying, towards_zero
 from keepsight.parts.halves import Halves
-from keepsight.parts.scale_filter import ScaleFilter
+from keepsight.parts.scale_filter import ScaleFilter, Sizing
 
 _STILL_BAND = 0.01  # on a still target, smaller changes are noise
 _SHORTEST_SIDE = 4.0
@@ -58,7 +58,7 @@ class Sizer:
             self.first_aspect = target.width / target.height
 
         filters = [self.sizes, self.shapes] if self.shapes else [self.sizes]
-        return [adopt_shape, *(part.study(part.measure(frame, target)._replace(level=0.0), rate) for part in filters)]
+        return [adopt_shape, *(part.study(Sizing(0.0, part.measure(frame, target).sample), rate) for part in filters)]
 
 
 def _bounded(side: float, factor: float, frame_side: int) -> float:

@@ -1,7 +1,7 @@
 """The target as a small grey picture, smoothed where its texture is too fine for the sampler to average away."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,8 @@ _WIDEST_BLUR = 1.5  # samples
 _RESIZE = 1.2  # a change of size that calls for a new measurement
 
 
-class Template(NamedTuple):
+@dataclass
+class Template:
     size: float
     """The target's, when the noise was measured."""
     blur: Floats | None
@@ -35,7 +36,7 @@ class Template(NamedTuple):
 
     def read(self, frame: native.Frame, target: Target) -> Floats:
         picture = scratch("template", (1, SIDE, SIDE))
-        native.sample(frame, *target, picture)
+        target.sample(frame, picture)
         if self.blur is not None:
             half_done = scratch("image", (SIDE, SIDE))
             native.matmul(self.blur, picture[0], half_done)
@@ -47,6 +48,6 @@ def _aliasing(frame: native.Frame, target: Target) -> float:
     """The deviation of the samples' noise. What they resolve changes linearly under a tiny shift, and so cancels."""
     pictures = np.empty((3, 1, SIDE, SIDE), np.float32)
     for shift, picture in zip((-_NUDGE / SIDE, 0, _NUDGE / SIDE), pictures, strict=True):
-        native.sample(frame, *target.at(target.x + shift * target.width, target.y + shift * target.height), picture)
+        target.at(target.x + shift * target.width, target.y + shift * target.height).sample(frame, picture)
     median = np.sort(abs(pictures[0] - 2 * pictures[1] + pictures[2]), axis=None)[SIDE**2 // 2]
     return float(median) / (0.6745 * math.sqrt(6))  # as for a sum of normal noise with weights 1, -2 and 1
