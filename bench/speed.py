@@ -33,19 +33,27 @@ def scene(size, side, count=24, target=None, seed=0):
     return [scenes.render(background, [(target, box)]) for box in boxes], boxes
 
 
-def update_ms(preset, frames, box, view=lambda buffer: buffer):
+def run_ms(preset, frames, box, view=lambda buffer: buffer):
+    """The time of each update."""
+    tracker, buffer, times = keepsight.Tracker(preset), frames[0].copy(), []
+    tracker.init(view(frames[0]), box)
+    for frame in frames[1:]:
+        np.copyto(buffer, frame)
+        given, began = view(buffer), time.perf_counter()
+        tracker.update(given)
+        times.append(1e3 * (time.perf_counter() - began))
+    return times
+
+
+def update_ms(*arguments):
     """Each update's least time over a few identical runs: its own work, without the machine's interruptions."""
-    buffer, runs = frames[0].copy(), []
-    for _ in range(REPEATS):
-        tracker, times = keepsight.Tracker(preset), []
-        tracker.init(view(frames[0]), box)
-        for frame in frames[1:]:
-            np.copyto(buffer, frame)
-            given, began = view(buffer), time.perf_counter()
-            tracker.update(given)
-            times.append(time.perf_counter() - began)
-        runs.append(times)
-    return 1e3 * np.min(runs, axis=0)
+    return np.min([run_ms(*arguments) for _ in range(REPEATS)], axis=0)
+
+
+def means_in_turns(*cases):
+    """As [case, preset], the mean of such least times. The cases take turns, so that drift hits all alike."""
+    runs = [[[run_ms(preset, *case) for preset in PRESETS] for case in cases] for _ in range(REPEATS)]
+    return np.min(runs, axis=0).mean(axis=-1)
 
 
 def in_new_process(call, **variables):
@@ -86,20 +94,22 @@ def mean_overlap(preset, frames, boxes):
 
 
 def sizes():
+    cases = {}
     for label, size, side in (("16 px in VGA", VGA, 16), ("200 px in 720p", HD, 200), ("1,000 px in 4K", UHD, 1000)):
         fine = np.random.default_rng(0).normal(0, 45, (side, side, 1)) * (size == UHD)
         target = (scenes.resized(scenes.sprite(1), (0, 0, 96, 96), side, side) / 2 + 64 + fine).clip(0, 255)
         frames, boxes = scene(size, side, target=target.astype(np.uint8))
-        yield f"Mean ms, {label}", [update_ms(preset, frames * 2, boxes[0]).mean() for preset in PRESETS]
-    small, small_boxes = scene(VGA, 16)
+        cases[label] = frames * 2, boxes[0]
     large, spare = itertools.cycle(frames), frames[0].copy()
 
     def after_4k_copy(buffer):
         np.copyto(spare, next(large))
         return buffer
 
-    cold = [update_ms(preset, small * 2, small_boxes[0], after_4k_copy).mean() for preset in PRESETS]
-    yield "Mean ms, 16 px in VGA, after a 4K copy", cold
+    cases["16 px in VGA, after a 4K copy"] = *cases["16 px in VGA"], after_4k_copy
+    means = means_in_turns(*cases.values())
+    yield from zip((f"Mean ms, {label}" for label in cases), means, strict=True)
+    yield "4K / VGA", means[2] / means[0]
     shrunk = [f.reshape(270, 8, 480, 8, 3).mean(axis=(1, 3)).round().astype(np.uint8) for f in frames]
     yield "Overlap, finely textured, in 4K", [mean_overlap(preset, frames, boxes) for preset in PRESETS]
     boxes = [tuple(value / 8 for value in box) for box in boxes]
@@ -108,7 +118,6 @@ def sizes():
 
 def frame_types():
     frames, boxes = scene(VGA, 64)
-    plain = np.array([update_ms(preset, frames * 3, boxes[0]).mean() for preset in PRESETS])
     kinds = {
         "Grey": (lambda f: f[..., 1].copy(), lambda f: f),
         "BGRA": (lambda f: np.dstack([f, f[..., 0]]), lambda f: f),
@@ -117,9 +126,9 @@ def frame_types():
         "Strided": (lambda f: f.repeat(2, 0).repeat(2, 1), lambda f: f[::2, ::2]),
         "float32 BGR": (lambda f: f / np.float32(255), lambda f: f),
     }
-    for label, (store, view) in kinds.items():
-        stored = [store(frame) for frame in frames] * 3
-        yield f"{label} / BGR", [update_ms(preset, stored, boxes[0], view).mean() for preset in PRESETS] / plain
+    cases = [([store(frame) for frame in frames] * 3, boxes[0], view) for store, view in kinds.values()]
+    plain, *others = means_in_turns((frames * 3, boxes[0]), *cases)
+    yield from zip((f"{label} / BGR" for label in kinds), others / plain, strict=True)
 
 
 def mean_ms(preset):

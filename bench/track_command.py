@@ -3,7 +3,7 @@
     python bench/track_command.py [VIDEO --box X,Y,W,H] [--tracker NAME]
 
 Without a video it uses the demo's scene. The clip is also enlarged, so that decoding is the slowest stage.
-Every time is the best of several runs, by the wall clock: run it on an idle machine.
+Every time is the median of several rounds, in which the stages take turns. Run it on an idle machine.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import cv2
+import numpy as np
 from tabulate import tabulate
 
 import keepsight
@@ -90,21 +91,22 @@ def run_command(video, box, name, folder, *words):
 
 
 def speed_rows(video, box, name, folder, repeats):
-    def best(measure, *arguments):
-        return min(measure(*arguments) for _ in range(repeats))
-
     def command_seconds(*words):
         return run_command(video, box, name, folder, *words)[0]
 
+    def one_round():
+        yield from (decoding_seconds(video), decoding_seconds(video, decode_plainly))
+        yield from (tracking_seconds(video, box, name), encoding_seconds(video, folder))
+        for words in ([], ["--video", folder / "tracked.mp4"]):
+            yield from (command_seconds(*words, "--end", 0), command_seconds(*words))
+
     count = sum(1 for _ in decode(video))
     height, width = next(decode(video)).shape[:2]
-    stages = [best(decoding_seconds, video), best(tracking_seconds, video, box, name)]
-    encoding, plain = best(encoding_seconds, video, folder), best(decoding_seconds, video, decode_plainly)
-    for label, words, extra in [("CSV", [], 0), ("CSV and video", ["--video", folder / "tracked.mp4"], encoding)]:
-        start_up = best(command_seconds, *words, "--end", 0)
-        running = best(command_seconds, *words) - start_up
-        per_frame = [1000 * seconds / count or None for seconds in (*stages, extra, running)]
-        shares = [f"{max(decoding, stages[1], extra) / running:.0%}" for decoding in (stages[0], plain)]
+    decoding, plain, tracking, encoding, *runs = np.median([[*one_round()] for _ in range(repeats)], axis=0)
+    for label, extra, start_up, whole in [("CSV", 0, *runs[:2]), ("CSV and video", encoding, *runs[2:])]:
+        running = whole - start_up
+        per_frame = [1000 * seconds / count or None for seconds in (decoding, tracking, extra, running)]
+        shares = [f"{max(seconds, tracking, extra) / running:.0%}" for seconds in (decoding, plain)]
         yield [f"{width}x{height}", count, label, *per_frame, *shares, start_up]
 
 
@@ -120,7 +122,7 @@ def main():
     parser.add_argument("video", nargs="?", type=Path)
     parser.add_argument("--box", type=parse_box)
     parser.add_argument("--tracker", default="default")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--lengths", type=int, nargs="+", default=[200, 10_000], help="frames, for the memory table")
     args = parser.parse_args()
     if bool(args.video) != bool(args.box):
