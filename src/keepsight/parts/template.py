@@ -21,15 +21,18 @@ class Template:
     size: float
     """The target's, when the noise was measured."""
     blur: Floats | None
-    """A matrix that smooths columns."""
+    """A symmetric matrix, which smooths columns from the left and rows from the right."""
 
     @classmethod
     def fitted(cls, frame: native.Frame, target: Target) -> "Template":
         if (excess := _aliasing(frame, target) / _TOLERATED_NOISE) <= 1:
             return cls(target.size, None)
         width = min(excess / (2 * math.sqrt(math.pi)), _WIDEST_BLUR)  # the Gaussian that divides white noise by that
-        blur = np.exp(-0.5 * (np.subtract.outer(np.arange(SIDE), np.arange(SIDE)) / width) ** 2).round(6)
-        return cls(target.size, (blur / blur.sum(axis=1, keepdims=True)).astype(np.float32))
+        # Mirrored at both ends, which keeps the matrix symmetric and its rows' sums equal.
+        down, across = np.ogrid[:SIDE, :SIDE]
+        gaps = np.array([down - across, down + across + 1, 2 * SIDE - 1 - down - across])
+        blur = np.exp(-0.5 * (gaps / width) ** 2).round(6).sum(axis=0)
+        return cls(target.size, (blur / blur[0].sum()).astype(np.float32))
 
     def refitted(self, frame: native.Frame, target: Target) -> "Template":
         return self if 1 / _RESIZE < target.size / self.size < _RESIZE else self.fitted(frame, target)
@@ -38,9 +41,9 @@ class Template:
         picture = scratch("template", (1, SIDE, SIDE))
         target.sample(frame, picture)
         if self.blur is not None:
-            half_done = scratch("image", (SIDE, SIDE))
-            native.matmul(self.blur, picture[0], half_done)
-            native.matmul(half_done, self.blur.T.copy(), picture[0])
+            plane, half_done = picture[0], scratch("image", (SIDE, SIDE))
+            native.matmul(self.blur, plane, half_done)
+            native.matmul(half_done, self.blur, plane)
         return picture
 
 
