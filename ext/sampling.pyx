@@ -5,6 +5,9 @@ from libc.math cimport floor
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from numpy import dtype
+
+
 cdef extern from *:
     void KEEPSIGHT_PREFETCH(const char* address) noexcept nogil  # setup.py defines it for each compiler
 
@@ -20,7 +23,10 @@ cdef enum:
 cdef enum Kind:
     UINT8, UINT16, INT16, INT32, FLOAT32, FLOAT64
 
-KINDS = {"|u1": UINT8, "<u2": UINT16, "<i2": INT16, "<i4": INT32, "<f4": FLOAT32, "<f8": FLOAT64}
+KINDS = {
+    dtype("u1"): UINT8, dtype("<u2"): UINT16, dtype("<i2"): INT16, dtype("<i4"): INT32, dtype("<f4"): FLOAT32,
+    dtype("<f8"): FLOAT64,
+}
 
 ctypedef fused pixel_t:
     uint8_t
@@ -69,7 +75,7 @@ cdef class Frame:
     def __cinit__(self, array, bint rgb=False, double black=0, double gain=1):
         cdef Pixels* p = &self.pixels
         cdef Py_ssize_t axis, reach, channel_stride = 0
-        p.kind = KINDS[array.dtype.str]
+        p.kind = KINDS[array.dtype]
         PyObject_GetBuffer(array, &self.buffer, PyBUF_RECORDS_RO)
         expect(2 <= self.buffer.ndim <= 3 and self.buffer.len > 0, "a non-empty image of 2 or 3 dimensions")
         self.height = p.height = self.buffer.shape[0]

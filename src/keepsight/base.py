@@ -91,7 +91,7 @@ class BaseTracker(ABC):
         return array, rgb
 
     def _levels_for(self, array: NDArray[Any], box: Box) -> inputs.Levels | None:
-        if array.dtype == np.uint8:
+        if array.itemsize == 1:  # `as_array` leaves only uint8 that narrow
             return None
         if self._levels is not None and inputs.suits(self._levels, array):
             return self._levels

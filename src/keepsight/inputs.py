@@ -41,7 +41,7 @@ def as_array(frame: Any, rgb: bool) -> tuple[NDArray[Any], bool]:
         raise ValueError(f"a frame must have the shape H×W, or H×W×C with 1, 3 or 4 channels, not {shape}")
     if not (0 < shape[0] <= MAX_FRAME_SIDE and 0 < shape[1] <= MAX_FRAME_SIDE):
         raise ValueError(f"a frame must be 1 to {MAX_FRAME_SIDE} pixels a side, not {shape[1]}×{shape[0]}")
-    if frame.dtype != np.uint8 and frame.dtype.str not in native.KINDS:
+    if frame.dtype not in native.KINDS:
         if frame.dtype.kind not in "buif":
             raise TypeError(f"a frame must hold integers or floats, not {frame.dtype}")
         frame = frame.astype(np.float32 if frame.itemsize <= 2 else np.float64)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from keepsight.kernels.workspace import Floats, Spectrum
 
-KINDS: dict[str, int]
+KINDS: dict[np.dtype[Any], int]
 
 @final
 class Frame:
