@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -224,3 +225,20 @@ def test_a_headless_wheel_is_to_be_uninstalled_before_the_gui_one(clip, monkeypa
     assert "pip uninstall opencv-" in uninstall
     assert uninstall.endswith("-headless")
     assert install.endswith('pip install ".[gui]"')
+
+
+def test_drawing_a_video_leaves_the_boxes_as_they_are(clip, capsys):
+    assert track(clip, *BOTH) == 0
+    plain = capsys.readouterr().out
+    assert track(clip, *BOTH, "--video", "drawn.mp4") == 0
+    assert capsys.readouterr().out == plain
+
+
+@pytest.mark.parametrize(("cores", "alone", "beside_encoder"), [(1, 2, 1), (4, 5, 3), (64, 16, 16)])
+def test_the_decoder_leaves_a_core_to_the_encoder(clip, monkeypatch, cores, alone, beside_encoder):
+    capture = Mock(wraps=cv2.VideoCapture)
+    monkeypatch.setattr(cv2, "VideoCapture", capture)
+    monkeypatch.setattr(cv2, "getNumberOfCPUs", lambda: cores)
+    assert track(clip, *BOX) == track(clip, *BOX, "--video", "drawn.mp4") == 0
+    options = [call.args[2] for call in capture.call_args_list[:2]]
+    assert options == [[cv2.CAP_PROP_N_THREADS, threads] for threads in (alone, beside_encoder)]
