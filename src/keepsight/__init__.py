@@ -8,7 +8,7 @@ from keepsight.registry import create, names
 from keepsight.result import Box, Result
 from keepsight.tracker import Tracker
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = [
     "Box",
     "ConcurrentUseError",
