@@ -234,7 +234,7 @@ def test_drawing_a_video_leaves_the_boxes_as_they_are(clip, capsys):
     assert capsys.readouterr().out == plain
 
 
-@pytest.mark.parametrize(("cores", "alone", "beside_encoder"), [(1, 2, 1), (4, 5, 3), (64, 16, 16)])
+@pytest.mark.parametrize(("cores", "alone", "beside_encoder"), [(1, 3, 1), (4, 6, 3), (64, 16, 16)])
 def test_the_decoder_leaves_a_core_to_the_encoder(clip, monkeypatch, cores, alone, beside_encoder):
     capture = Mock(wraps=cv2.VideoCapture)
     monkeypatch.setattr(cv2, "VideoCapture", capture)

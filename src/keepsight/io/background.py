@@ -10,10 +10,21 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 DEPTH = 4
 _END: Any = object()
+_LARGE_BLOCK = 30 << 20  # bytes; a block over 32 MiB does not count, nor on 32-bit systems one over 512 KiB
+
+
+def keep_freed_frames() -> None:
+    """Stop glibc from giving a drained queue's frames back to the system, only to fault them in again.
+
+    It keeps free up to twice the largest block freed so far; see mallopt(3). This one is never touched.
+    """
+    np.empty(_LARGE_BLOCK, np.uint8)
 
 
 def read_ahead(items: Iterable[T], depth: int = DEPTH) -> Generator[T, None, None]:

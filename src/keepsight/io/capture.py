@@ -75,7 +75,7 @@ class VideoFile(_Capture):
         self._truncated = is_truncated(path)
         failure = "the video is truncated, and cannot be opened" if self._truncated else "cannot be read as a video"
         # With only one thread a core, as OpenCV would choose, a core idles whenever the tracker holds one up.
-        threads = cv2.getNumberOfCPUs() + (-1 if spare_a_core else 1)
+        threads = cv2.getNumberOfCPUs() + (-1 if spare_a_core else 2)
         options = [cv2.CAP_PROP_N_THREADS, min(max(threads, 1), _MOST_THREADS)]
         super().__init__(cv2.VideoCapture(ffmpeg_path(path), cv2.CAP_FFMPEG, options), failure)
 
