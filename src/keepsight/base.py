@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import NDArray
 
 from keepsight import inputs
@@ -59,7 +58,7 @@ class BaseTracker(ABC):
         with self._exclusive:
             array, rgb = inputs.as_array(frame, self.color == "rgb")
             checked = inputs.as_box(box, array.shape[1], array.shape[0])
-            levels = None if array.dtype == np.uint8 else inputs.measure_levels(array, checked)
+            levels = inputs.levels_for(array, checked, None)
             self._start(inputs.wrap(array, rgb, levels), checked)
             self._frame_shape, self._levels, self._box = array.shape[:2], levels, checked
 
@@ -67,7 +66,7 @@ class BaseTracker(ABC):
         """Follow the target into the next frame. If this raises, the tracker is as it was."""
         with self._exclusive:
             array, rgb = self._next_array(frame, "update")
-            levels = self._levels_for(array, self._box)
+            levels = inputs.levels_for(array, self._box, self._levels)
             result = self._step(inputs.wrap(array, rgb, levels))
             self._box = result.box
             if result.ok:
@@ -79,7 +78,7 @@ class BaseTracker(ABC):
         with self._exclusive:
             array, rgb = self._next_array(frame, "correct")
             checked = inputs.as_box(box, array.shape[1], array.shape[0])
-            levels = self._levels_for(array, checked)
+            levels = inputs.levels_for(array, checked, self._levels)
             self._move(inputs.wrap(array, rgb, levels), checked)
             self._levels, self._box = levels, checked
 
@@ -89,13 +88,6 @@ class BaseTracker(ABC):
         array, rgb = inputs.as_array(frame, self.color == "rgb")
         inputs.check_size(array, self._frame_shape)
         return array, rgb
-
-    def _levels_for(self, array: NDArray[Any], box: Box) -> inputs.Levels | None:
-        if array.itemsize == 1:  # `as_array` leaves only uint8 that narrow
-            return None
-        if self._levels is not None and inputs.suits(self._levels, array):
-            return self._levels
-        return inputs.measure_levels(array, box)
 
     @abstractmethod
     def _start(self, frame: native.Frame, box: Box) -> None: ...

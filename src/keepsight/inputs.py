@@ -83,6 +83,13 @@ def suits(levels: Levels, array: NDArray[Any]) -> bool:
     return levels.black < levels.white and levels.black <= float(values[values.size // 2]) <= levels.white
 
 
+def levels_for(array: NDArray[Any], box: Box, known: Levels | None) -> Levels | None:
+    """None for 8 bits, which are read as they are; otherwise the known levels for as long as they suit."""
+    if array.itemsize == 1:  # `as_array` leaves only uint8 that narrow
+        return None
+    return known if known is not None and suits(known, array) else measure_levels(array, box)
+
+
 def wrap(array: NDArray[Any], rgb: bool, levels: Levels | None) -> native.Frame:
     if levels is None:
         return native.Frame(array, rgb)

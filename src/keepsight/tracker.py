@@ -112,9 +112,8 @@ class Tracker(BaseTracker):
         verdict, last = self._check_occlusion(frame, self._locate(frame, proposal), None, True), self._course.target
         if proposal.width == last.width or verdict.odds < self.config.resize_odds:
             return verdict
-        return max(
-            verdict, self._examine(frame, last.at(verdict.target.x, verdict.target.y)), key=lambda rival: rival.odds
-        )
+        at_last_size = self._examine(frame, last.at(verdict.target.x, verdict.target.y))
+        return max(verdict, at_last_size, key=lambda rival: rival.odds)
 
     def _redetect(self, frame: native.Frame, search: Search) -> tuple[Target, Search]:
         return search.propose(self.config, self._detector, self._filter.colours, frame, self._course)

@@ -36,5 +36,5 @@ class Light:
 
 def brightness(frame: native.Frame, target: Target) -> float:
     image = scratch("image", (1, _SIDE, _SIDE))
-    native.sample(frame, target.x, target.y, _REGION * target.width, _REGION * target.height, image)
+    target.scaled(_REGION, _REGION).sample(frame, image)
     return max(native.ring_mean(image[0], 0, _SIDE // 2), _BLACK)

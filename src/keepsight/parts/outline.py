@@ -43,7 +43,7 @@ class Outline:
         image, codes = scratch("image", (frame.planes, _SIDE, _SIDE)), scratch("codes", (_SIDE, _SIDE), np.uint16)
         distances, profiles = scratch("barriers", (_SIDE, _SIDE)), np.empty((4, _SIDE // 2), np.float32)
         zoom = _SIDE / (2 * _EDGE)
-        native.sample(frame, target.x, target.y, zoom * target.width, zoom * target.height, image)
+        target.scaled(zoom, zoom).sample(frame, image)
         native.barrier_distance(image, distances)
         native.colour_codes(image, codes)
         core = native.ring_mean(distances, 0, _CORE) + _FAINT

@@ -106,7 +106,7 @@ class ScaleFilter:
         image = scratch("image", (frame.planes if config.scale_colour else 1, *self.source))
         pyramid = scratch("pyramid", (config.scale_levels, self.mean.shape[1]))
         span = self.span * config.scale_context
-        native.sample(frame, target.x, target.y, span * target.width, span * target.height, image)
+        target.scaled(span, span).sample(frame, image)
         native.hog_pyramid(image, *self.hog_resizers, _CELL, config.scale_noise, work(), pyramid)
         if config.scale_colour:
             native.colour_pyramid(image, *self.colour_resizers, config.scale_colour, work(), pyramid)

@@ -37,7 +37,7 @@ class Search:
         return Search(self.lookalikes) if self.turn else self
 
     def avoiding(self, target: Target) -> "Search":
-        return Search(self.lookalikes, self.tile, self.turn, (target.scaled(AVOIDED_SCALE, AVOIDED_SCALE),))
+        return replace(self, rejected=(target.scaled(AVOIDED_SCALE, AVOIDED_SCALE),))
 
     def propose(
         self, config: Config, detector: Detector, colours: ColourModel | None, frame: native.Frame, course: Course
