@@ -12,8 +12,11 @@ def test_a_label_has_the_id_the_confidence_and_a_lost_state():
     assert label(12, LOST) == "#12 0.10 lost"
 
 
-def test_boxes_are_drawn_and_a_lost_one_is_red():
-    picture = annotate(np.zeros((120, 240, 3), np.uint8), {1: FOUND, 2: LOST})
+def test_boxes_are_drawn_on_the_picture_given_and_a_lost_one_is_red():
+    frame = np.zeros((120, 240, 3), np.uint8)
+    picture = to_picture(frame)
+    assert annotate(picture, {1: FOUND, 2: LOST}) is picture
+    assert not frame.any()
     assert tuple(picture[89, 70]) == target_colour(1)
     assert tuple(picture[89, 140]) == LOST_COLOUR
     assert not picture[75, 70].any()

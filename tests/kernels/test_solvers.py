@@ -95,8 +95,8 @@ def test_svm_meets_its_optimality_conditions(native, cost, seed):
     random = np.random.default_rng(seed)
     labels = np.where(np.arange(40) < 9, 1, -1)
     samples, counts = floats(random.normal(size=(40, 33)) + 0.2 * labels[:, None]), random.integers(1, 9, 40)
-    shares = counts / np.where(labels > 0, counts[:9].sum(), counts[9:].sum())
-    limits = labels * np.maximum(cost * shares, 0.001)
+    totals = floats(np.where(labels > 0, counts[:9].sum(), counts[9:].sum()))
+    limits = floats(labels * np.maximum(np.float32(cost) * floats(counts) / totals, np.float32(0.001)))
     gram = np.zeros((45, 45), np.float32)
     native.extend_gram(samples[:25], 0, gram)
     native.extend_gram(samples, 25, gram)
@@ -108,8 +108,8 @@ def test_svm_meets_its_optimality_conditions(native, cost, seed):
     assert_allclose(scores, samples @ weights + bias, atol=1e-3)
     assert duals.sum() == pytest.approx(0, abs=1e-4)
     assert (duals / limits >= 0).all()
-    assert (duals / limits <= 1 + 1e-6).all()
-    assert (labels * scores)[duals / limits < 1 - 1e-6].min() > 1 - 2e-3
+    assert (duals / limits <= 1).all()
+    assert (labels * scores)[duals != limits].min() > 1 - 2e-3
     assert (labels * scores)[duals != 0].max() < 1 + 2e-3
 
 
