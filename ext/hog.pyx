@@ -9,41 +9,57 @@ cdef enum:
     HOG_CHANNELS = 31
     MAX_CELL = 8
 
+cdef struct Stencil:
+    Py_ssize_t left, right, up, down, plane  # how far away each neighbour lies; 0 at an edge
+    float across, upright  # 2 where a difference is one-sided
 
-cdef inline void differences(
-    const float* restrict plane, Py_ssize_t height, Py_ssize_t width, float* restrict gx, float* restrict gy,
-    Py_ssize_t first, Py_ssize_t rows,
+
+cdef inline void line_slopes(
+    const float* restrict p, Py_ssize_t planes, Stencil s, Py_ssize_t n, Py_ssize_t step, float* restrict gx,
+    float* restrict gy,
 ) noexcept nogil:
-    """Central differences, not yet halved, of `rows` rows from `first`."""
-    cdef Py_ssize_t i, y, n = rows * width
-    cdef Py_ssize_t start = width if first == 0 else 0, stop = n - width if first + rows == height else n
-    cdef const float* p = plane + first * width
+    """Of whichever plane is steepest."""
+    cdef Py_ssize_t k, i, plane
+    cdef float x, y, u, v, steeper
+    for k in range(n):
+        i = k * step
+        x, y = s.across * (p[i + s.right] - p[i - s.left]), s.upright * (p[i + s.down] - p[i - s.up])
+        for plane in range(1, planes):
+            i = k * step + plane * s.plane
+            u, v = s.across * (p[i + s.right] - p[i - s.left]), s.upright * (p[i + s.down] - p[i - s.up])
+            steeper = <float>1 if u * u + v * v > x * x + y * y else <float>0
+            x, y = x + steeper * (u - x), y + steeper * (v - y)
+        gx[k * step], gy[k * step] = x, y
+
+
+cdef inline void row_slopes(
+    const float* p, Py_ssize_t planes, Stencil s, Py_ssize_t rows, Py_ssize_t width, float* gx, float* gy,
+) noexcept nogil:
+    cdef Py_ssize_t end = width - 1, start = 0 if s.up else 1, stop = rows * width - (0 if s.down else 1)
     # The rows run as one line, which spoils each row's two ends; they are mended next.
-    for i in range(1 if first == 0 else 0, n - 1 if first + rows == height else n):
-        gx[i] = p[i + 1] - p[i - 1]
-    for y in range(rows):
-        i = y * width
-        gx[i] = <float>2 * (p[i + 1] - p[i])
-        gx[i + width - 1] = <float>2 * (p[i + width - 1] - p[i + width - 2])
-    for i in range(start):
-        gy[i] = <float>2 * (p[i + width] - p[i])
-    for i in range(start, stop):
-        gy[i] = p[i + width] - p[i - width]
-    for i in range(stop, n):
-        gy[i] = <float>2 * (p[i] - p[i - width])
+    if planes == 3:  # a constant is what lets the loop vectorise
+        line_slopes(p + start, 3, s, stop - start, 1, gx + start, gy + start)
+    else:
+        line_slopes(p + start, 1, s, stop - start, 1, gx + start, gy + start)
+    s.across, s.left = 2, 0
+    line_slopes(p, planes, s, rows, width, gx, gy)
+    s.left, s.right = 1, 0
+    line_slopes(p + end, planes, s, rows, width, gx + end, gy + end)
 
 
-cdef inline void keep_stronger(
-    float* restrict gx, float* restrict gy, const float* restrict other_x, const float* restrict other_y, Py_ssize_t n,
+cdef inline void slopes(
+    const float* image, Py_ssize_t planes, Py_ssize_t height, Py_ssize_t width, Py_ssize_t first, Py_ssize_t last,
+    float* gx, float* gy,
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef float x, y, u, v, stronger
-    for i in range(n):
-        x, y, u, v = gx[i], gy[i], other_x[i], other_y[i]
-        # Arithmetic, because a choice becomes a masked store, which the baseline lacks.
-        stronger = <float>1 if u * u + v * v > x * x + y * y else <float>0
-        gx[i] = x + stronger * (u - x)
-        gy[i] = y + stronger * (v - y)
+    """Central differences, not yet halved, of the rows from `first` up to `last`; one-sided at the image's edges."""
+    cdef Py_ssize_t y = first, rows, at, up, down
+    cdef Stencil s
+    while y < last:
+        up, down, at = width if y > 0 else 0, width if y < height - 1 else 0, (y - first) * width
+        s = Stencil(1, 1, up, down, height * width, 1, 1 if up and down else 2)
+        rows = min(last, height - 1) - y if up and down else 1
+        row_slopes(image + y * width, planes, s, rows, width, gx + at, gy + at)
+        y += rows
 
 
 cdef inline void to_polar(
@@ -74,9 +90,10 @@ cdef inline void vote(
     """One pixel of each cell in a row votes for its four nearest cells, in one four-wide addition."""
     cdef float w0 = shares[0], w1 = shares[1], w2 = shares[2], w3 = shares[3], m
     cdef float* target
-    cdef Py_ssize_t c
-    for c in range(cells):
-        target, m = corners + slot[c * cell] + 4 * c, magnitude[c * cell]
+    cdef Py_ssize_t _c
+    for _c in range(cells):
+        target, m = corners + slot[0], magnitude[0]
+        corners, slot, magnitude = corners + 4, slot + cell, magnitude + cell
         target[0] += m * w0
         target[1] += m * w1
         target[2] += m * w2
@@ -98,15 +115,14 @@ cdef void direction_histograms(
     float* out,
 ) noexcept nogil:
     cdef Py_ssize_t height = rows * cell, width = columns * cell, line = DIRECTIONS * (columns + 1)
-    cdef Py_ssize_t band, first, count, plane, y, phase, direction, strip = cell * width, half = cell // 2
+    cdef Py_ssize_t band, first, count, y, phase, direction, strip = cell * width, half = cell // 2
     cdef float* gx = work
     cdef float* gy = gx + strip
-    cdef float* other_x = gy + strip
-    cdef float* other_y = other_x + strip
-    cdef int32_t* slot = <int32_t*>(other_y + strip)
-    cdef float* corners = other_y + 2 * strip
-    cdef float* finished = corners + 4 * line + 8
-    cdef float* carried = finished + line
+    cdef float* magnitude = gy + strip
+    cdef int32_t* slot = <int32_t*>(magnitude + strip)
+    cdef float* corners = magnitude + 2 * strip
+    cdef float* finished = corners + whole_vectors(4 * line + 8)
+    cdef float* carried = finished + whole_vectors(line)
     cdef float[MAX_CELL][MAX_CELL][4] shares
     cdef float right, lower, unit = <float>(0.5 / 255 / (cell * cell))
     for y in range(cell):
@@ -121,16 +137,13 @@ cdef void direction_histograms(
     for band in range(rows + 1):
         first = max(0, (band - 1) * cell + half)
         count = min(height, band * cell + half) - first
-        differences(image, height, width, gx, gy, first, count)
-        for plane in range(1, planes):
-            differences(image + plane * height * width, height, width, other_x, other_y, first, count)
-            keep_stronger(gx, gy, other_x, other_y, count * width)
-        to_polar(gx, gy, count * width, <int32_t>(4 * (columns + 1)), other_x, slot)
+        slopes(image, planes, height, width, first, first + count, gx, gy)
+        to_polar(gx, gy, count * width, <int32_t>(4 * (columns + 1)), magnitude, slot)
         memset(corners, 0, (4 * line + 8) * sizeof(float))
         for y in range(count):
             for phase in range(cell):
                 vote(
-                    other_x + y * width + phase, slot + y * width + phase, columns, cell,
+                    magnitude + y * width + phase, slot + y * width + phase, columns, cell,
                     shares[y + (cell - half if band == 0 else 0)][phase], corners + (4 if phase >= half else 0),
                 )
         close_band(corners + 2, finished, carried, line)
@@ -221,7 +234,7 @@ cdef float TRUNCATION = 0.2
 
 
 cdef inline Py_ssize_t hog_work(Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t cell) noexcept nogil:
-    return max(7 * rows * columns, 5 * cell * cell * columns + 6 * DIRECTIONS * (columns + 1) + 8)
+    return max(7 * rows * columns, 4 * cell * cell * columns + 6 * DIRECTIONS * (columns + 1) + 8 + 2 * LANES)
 
 
 cdef void hog_of(
@@ -251,7 +264,8 @@ def hog(const float[:, :, ::1] image, float[::1] work, float[:, :, ::1] out, flo
     """
     cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], cell = image.shape[1] // max(rows, 1)
     expect_cells(rows, columns, cell)
-    expect(out.shape[0] == HOG_CHANNELS and image.shape[0] > 0, "31 channels out")
+    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect(out.shape[0] == HOG_CHANNELS, "31 channels out")
     expect(image.shape[1] == rows * cell and image.shape[2] == columns * cell, "an image of whole, square cells")
     expect(work.shape[0] >= hog_work(rows, columns, cell), "more work space")
     with nogil:

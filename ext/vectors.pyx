@@ -13,6 +13,10 @@ cdef inline int expect(bint condition, str what) except -1:
     return 0
 
 
+cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
+    return (n + LANES - 1) // LANES * LANES
+
+
 cdef inline float dot(const float* a, const float* b, Py_ssize_t n) noexcept nogil:
     # Separate partial sums let the compiler vectorise without reordering additions.
     cdef float[2 * LANES] partial
@@ -70,14 +74,18 @@ cdef inline void move_towards(float* restrict out, const float* restrict x, floa
 
 cdef inline void copy_short(float* restrict out, const float* restrict source, Py_ssize_t n) noexcept nogil:
     """For a few values, where a call to memcpy costs more than the copy."""
-    cdef Py_ssize_t quad, i
+    cdef Py_ssize_t block, i
     if n < 4:
         for i in range(n):
             out[i] = source[i]
-        return
-    for quad in range((n + 3) // 4):
-        i = min(4 * quad, n - 4)
-        memcpy(out + i, source + i, 4 * sizeof(float))
+    elif n < LANES:
+        for block in range((n + 3) // 4):
+            i = min(4 * block, n - 4)
+            memcpy(out + i, source + i, 4 * sizeof(float))
+    else:
+        for block in range((n + LANES - 1) // LANES):
+            i = min(LANES * block, n - LANES)
+            memcpy(out + i, source + i, LANES * sizeof(float))
 
 
 cdef inline void transpose(const void* source, Py_ssize_t rows, Py_ssize_t columns, void* out) noexcept nogil:
