@@ -1,7 +1,7 @@
 # The only code that reads the caller's frame: any stride, type and channel order, at most 48 taps a sample.
 
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport floor
+from libc.math cimport INFINITY, floor
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -103,6 +103,15 @@ cdef class Frame:
         return Frame(self.array, self.rgb, self.pixels.black, self.pixels.gain * gain)
 
 
+cdef inline void place_taps(
+    const double* restrict wholes, double shift, double last, Py_ssize_t stride, Py_ssize_t n,
+    Py_ssize_t* restrict offsets,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        offsets[i] = <int32_t>min(last, max(0.0, wholes[i] + shift)) * stride
+
+
 cdef void plan_axis(
     Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size, Py_ssize_t stride,
 ) noexcept nogil:
@@ -116,19 +125,25 @@ cdef void plan_axis(
     cdef double gap = max(1.0, floor(step / taps + 0.5)), last = size - 1, per_gap = 1 / gap
     cdef double first = centre - (extent - step) / 2 - 0.5 - gap * (taps - 1) / 2
     cdef float share = <float>(1.0 / (taps - 1)), fraction
-    cdef Py_ssize_t i
+    cdef double[MAX_PATCH] wholes
+    cdef float* last_weights = &axis.weights[(taps - 1) * count]
+    cdef Py_ssize_t k
+    cdef int32_t i, n = <int32_t>count  # every build converts 32-bit integers a vector at a time
     axis.taps, axis.adjacent = taps, taps == 2 and gap == 1 and size > 1
-    for i in range(count):
+    # Adjacent taps stay so at the frame's edges, where one gets all the weight.
+    cdef double slack = 0 if axis.adjacent else INFINITY
+    for k in range(count, (taps - 1) * count):
+        axis.weights[k] = share
+    for i in range(n):
         position = first + i * step
         whole = floor(position + 0.5)
-        if axis.adjacent:  # they stay so at the frame's edges, where one gets all the weight
-            position, whole = min(last - 0.5, max(-0.5, position)), min(last - 1, max(0.0, whole))
-        fraction = <float>(0.5 + (position - whole) * per_gap)
-        for tap in range(taps):
-            axis.offsets[tap * count + i] = <Py_ssize_t>min(last, max(0.0, whole + tap * gap)) * stride
-            axis.weights[tap * count + i] = share
+        position = min(last - 0.5 + slack, max(-0.5 - slack, position))
+        whole = min(last - 1 + slack, max(-slack, whole))
+        fraction, wholes[i] = <float>(0.5 + (position - whole) * per_gap), whole
         axis.weights[i] = share * (<float>1 - fraction)
-        axis.weights[(taps - 1) * count + i] = share * fraction
+        last_weights[i] = share * fraction
+    for tap in range(taps):
+        place_taps(wholes, tap * gap, last, stride, count, &axis.offsets[tap * count])
 
 
 cdef void plan_shared_rows(Axis* axis, double centre, double extent, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
@@ -325,7 +340,7 @@ cdef bint sample_box(
     cdef Py_ssize_t[ROW_TAPS] held = [-1, -1, -1, -1]
     cdef int[ROW_TAPS] slots
     cdef Py_ssize_t y, plane, wanted, ahead
-    cdef int tap, slot, taken
+    cdef int tap, slot, taken, found
     cdef float* target
     plan_axis(&across, cx, width, n, p.width, p.column_stride)
     if height / rows < SPARSE_STEP:
@@ -335,11 +350,12 @@ cdef bint sample_box(
     for y in range(rows):
         taken = 0
         for tap in range(down.taps):
-            slots[tap] = -1
-            for slot in range(down.taps):
-                if held[slot] == down.offsets[tap * rows + y]:
-                    slots[tap] = slot
-                    taken |= 1 << slot
+            # Not set in `slots` first: that becomes a short memset, whose masked store stalls the next load on Intel.
+            found = -1
+            for slot in range(ROW_TAPS):
+                found = slot if held[slot] == down.offsets[tap * rows + y] else found
+            slots[tap] = found
+            taken |= (found >= 0) << max(found, 0)
         for tap in range(down.taps):
             wanted = down.offsets[tap * rows + y]
             if tap and wanted == down.offsets[(tap - 1) * rows + y]:
