@@ -119,32 +119,44 @@ def colour_presence(
     return total_of(common, COLOUR_BINS) / (total_of(own, COLOUR_BINS) + unseen)
 
 
+cdef inline void sum_two_rows(
+    const uint16_t* restrict bins, const float* restrict likelihood, Span xs, Py_ssize_t width, float* restrict lines,
+) noexcept nogil:
+    """Running sums. Each addition waits for the last, so two rows take the time of one."""
+    cdef float upper = 0, lower = 0
+    cdef Py_ssize_t i
+    for i in range(xs.start, xs.stop):
+        upper += likelihood[bins[i]]
+        lower += likelihood[bins[width + i]]
+        lines[i], lines[width + i] = upper, lower
+    for i in range(xs.stop, width):
+        lines[i], lines[width + i] = upper, lower
+
+
 def sum_likelihood(const uint16_t[:, ::1] codes, Edges visible, const float[::1] likelihood, float[:, ::1] sums):
     """sums = the integral image of each colour's likelihood, which is 0 outside `visible`."""
-    cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y
+    cdef Py_ssize_t height = codes.shape[0], width = codes.shape[1], i, y, row
     cdef Span xs = span_of(0, width, visible[0], visible[1], width)
     cdef Span ys = span_of(0, height, visible[2], visible[3], height)
-    cdef uint16_t[MAX_BLOCKS] bins
-    cdef float[MAX_BLOCKS] line
-    cdef float total
+    cdef uint16_t[2 * MAX_BLOCKS] bins
+    cdef float[2 * MAX_BLOCKS] lines
+    cdef const uint16_t* pair
     expect_bins(likelihood)
     expect(0 < width <= MAX_BLOCKS and sums.shape[0] == height + 1 and sums.shape[1] == width + 1, "one more a side")
     with nogil:
         memset(&sums[0, 0], 0, (height + 1) * (width + 1) * sizeof(float))
-        for y in range(height):
-            if ys.start <= y < ys.stop:
-                for i in range(width):
-                    bins[i] = colour_bin(codes[y, i])
-                memset(line, 0, width * sizeof(float))
-                total = 0
-                for i in range(xs.start, xs.stop):
-                    total += likelihood[bins[i]]
-                    line[i] = total
-                for i in range(xs.stop, width):
-                    line[i] = total
-                mix_two(&sums[y + 1, 1], &sums[y, 1], 1, line, 1, width)
-            else:
-                add_scaled(&sums[y + 1, 1], &sums[y, 1], 1, width)
+        memset(bins, 0, sizeof(bins))
+        memset(lines, 0, sizeof(lines))
+        for y in range(ys.start, ys.stop):
+            row = (y - ys.start) % 2
+            if row == 0:
+                pair = &codes[y, 0]
+                for i in range(min(2, ys.stop - y) * width):
+                    bins[i] = colour_bin(pair[i])
+                sum_two_rows(bins, &likelihood[0], xs, width, lines)
+            mix_two(&sums[y + 1, 1], &sums[y, 1], 1, lines + row * width, 1, width)
+        for y in range(ys.stop, height):
+            add_scaled(&sums[y + 1, 1], &sums[y, 1], 1, width)
 
 
 def likelihood_plane(const float[:, ::1] sums, const float[:, ::1] window, float gain, float floor, float[:, ::1] out):
