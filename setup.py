@@ -11,10 +11,10 @@ from setuptools.command.build_ext import build_ext
 
 PLATFORM = sysconfig.get_platform()
 CHECKED = os.environ.get("KEEPSIGHT_CHECKED") == "1"
-# Only wheels use it: in a source folder, a file built earlier for one Python would be imported in its place.
+# Only wheels can use it: in a source folder, a file built earlier for one Python would be imported in its place.
 STABLE_ABI = (
     "bdist_wheel" in sys.argv
-    and os.environ.get("KEEPSIGHT_STABLE_ABI") != "0"
+    and os.environ.get("KEEPSIGHT_STABLE_ABI") == "1"
     and sys.version_info >= (3, 11)
     and not sysconfig.get_config_var("Py_GIL_DISABLED")
 )

@@ -14,10 +14,14 @@ install_in oldest --constraint floors.txt ./source "${test_packages[@]}"
 check_demo "$scratch/oldest"
 run_tests "$scratch/oldest/bin/python" "${TESTS:-${core_tests[*]}}"
 
-native_wheel
 conda_install "$work/newest" linux-64 python
-say "$("$work/newest/bin/python" --version), with $(basename "$wheel")"
+say "$("$work/newest/bin/python" --version)"
 quietly "$tools/uv" venv --python "$work/newest/bin/python" newest
-install_in newest "${wheel}[video,eval,sparse]" "${test_packages[@]}"
+install_in newest "./source[video,eval,sparse]" "${test_packages[@]}"
 check_demo "$scratch/newest"
 run_tests "$scratch/newest/bin/python" "${TESTS:-${core_tests[*]}}"
+
+special_wheel stable-abi KEEPSIGHT_STABLE_ABI=1
+say "The same Python, with $(basename "$wheel")"
+install_in newest --reinstall-package keepsight "$wheel"
+check_demo "$scratch/newest"

@@ -10,15 +10,14 @@ native_wheel
 
 say "Auditing"
 "$tools/twine" check --strict "$(dirname "$wheel")"/*
-"$tools/abi3audit" --strict --summary "$wheel"
 PATH=$work/patchelf/bin:$PATH quietly "$tools/auditwheel" repair --wheel-dir audited "$wheel"
 wheel=$(echo "$scratch"/audited/*.whl)
 size=$(stat --format %s "$wheel")
 echo "$(basename "$wheel"): $size bytes"
 ((size < 5000000)) || fail "the wheel is over 5 MB"
 unpack_wheel site
-for file in py.typed kernels/_baseline.pyi kernels/_{baseline,avx2,avx512}.abi3.so; do
-    [[ -f site/keepsight/$file ]] || fail "the wheel lacks $file"
+for file in py.typed kernels/_baseline.pyi kernels/_{baseline,avx2,avx512}.cpython-"*".so; do
+    compgen -G "site/keepsight/$file" >/dev/null || fail "the wheel lacks $file"
 done
 
 say "On a Nehalem, which has no AVX"
@@ -33,6 +32,10 @@ chmod +x python
 ./python -c "from keepsight import kernels; assert kernels.available() == ['baseline'], kernels.available()"
 run_tests "$scratch/python" tests/kernels
 PYTHONPATH="" compare_with_x86 "$scratch/python"
+
+special_wheel stable-abi KEEPSIGHT_STABLE_ABI=1
+[[ $wheel == *-abi3-* ]] || fail "KEEPSIGHT_STABLE_ABI=1 made $(basename "$wheel")"
+"$tools/abi3audit" --strict --summary "$wheel"
 
 special_wheel vectorisation CC=gcc CFLAGS="$reporting_flags"
 "$tools/python" source/scripts/vectorisation.py vectorisation

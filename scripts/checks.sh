@@ -93,7 +93,7 @@ reporting_flags="-DNDEBUG -fwrapv -Wall -g1 -save-temps=obj"
 
 # cross_wheel PLATFORM TRIPLET CFLAGS [VARIABLE=VALUE...]: the stable ABI lets this machine's Python drive the build.
 cross_wheel() {
-    special_wheel "$1" _PYTHON_HOST_PLATFORM="$1" CC="$2-gcc" LDSHARED="$2-gcc -shared" \
+    special_wheel "$1" KEEPSIGHT_STABLE_ABI=1 _PYTHON_HOST_PLATFORM="$1" CC="$2-gcc" LDSHARED="$2-gcc -shared" \
         CFLAGS="$reporting_flags $3" "${@:4}"
 }
 
