@@ -1,9 +1,12 @@
 import itertools
+import os
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from keepsight.io.background import read_ahead, write_behind
+from keepsight.io.background import batch_scheduling, read_ahead, write_behind
 
 
 def test_an_error_in_reading_comes_after_the_items_before_it():
@@ -57,3 +60,41 @@ def test_an_error_in_writing_reaches_the_caller_promptly(count):
             put(item)
             queued.append(item)
     assert len(queued) <= 4
+
+
+def _policies_inside_and_after(chosen):
+    """On a thread of its own, so that no other test inherits the policy."""
+
+    def run():
+        if chosen:
+            os.sched_setscheduler(0, chosen, os.sched_param(0))
+        with batch_scheduling():
+            (inside,) = read_ahead(map(os.sched_getscheduler, [0]))
+        return inside, os.sched_getscheduler(0)
+
+    if os.sched_getscheduler(0) != os.SCHED_OTHER:
+        pytest.skip("the tests were started with another scheduling policy")
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(run).result()
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has SCHED_BATCH")
+
+
+@linux_only
+def test_batch_scheduling_reaches_new_threads_and_is_undone():
+    assert _policies_inside_and_after(None) == (os.SCHED_BATCH, os.SCHED_OTHER)
+
+
+@linux_only
+def test_batch_scheduling_keeps_a_chosen_policy():
+    assert _policies_inside_and_after(os.SCHED_IDLE) == (os.SCHED_IDLE, os.SCHED_IDLE)
+
+
+@linux_only
+def test_batch_scheduling_may_be_refused(monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "sched_setscheduler", refuse)
+    assert _policies_inside_and_after(None) == (os.SCHED_OTHER, os.SCHED_OTHER)

@@ -12,7 +12,7 @@ import keepsight
 from keepsight.cli.inputs import open_footage
 from keepsight.cli.outputs import check_outputs
 from keepsight.cli.pipeline import Recorder, Step, follow
-from keepsight.io.background import DEPTH, keep_freed_frames, read_ahead
+from keepsight.io.background import DEPTH, batch_scheduling, keep_freed_frames, read_ahead
 from keepsight.io.frames import Frame, Source
 from keepsight.io.rows import FORMATS, Format
 from keepsight.io.video_writer import CODECS, codec_for
@@ -40,6 +40,8 @@ def track(args: argparse.Namespace) -> None:
             check_window("--show needs a window" if boxes else "give --box X,Y,W,H. Drawing one needs a window")
 
         keep_freed_frames()
+        if args.video and not source.live:
+            stack.enter_context(batch_scheduling())
         # A longer queue evens out a decoder's bursts, but it would delay a camera, and an encoder has its own.
         depth = DEPTH if source.live or args.video else 2 * DEPTH
         frames = stack.enter_context(closing(read_ahead(_chosen_frames(source, args.start, args.end), depth)))

@@ -4,9 +4,11 @@ Both use SimpleQueue, with a second queue of tickets as the bound: it is written
 and Ctrl-C cannot leave it locked.
 """
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -25,6 +27,21 @@ def keep_freed_frames() -> None:
     It keeps free up to twice the largest block freed so far; see mallopt(3). This one is never touched.
     """
     np.empty(_LARGE_BLOCK, np.uint8)
+
+
+@contextmanager
+def batch_scheduling() -> Iterator[None]:
+    """On Linux, this thread and those it starts no longer take a core from the slowest stage whenever they wake.
+
+    A policy that the user chose is kept; see sched(7).
+    """
+    with ExitStack() as stack:
+        if sys.platform == "linux":
+            with suppress(OSError):  # a sandbox may refuse
+                if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                    stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 def read_ahead(items: Iterable[T], depth: int = DEPTH) -> Generator[T, None, None]:
