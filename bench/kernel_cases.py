@@ -17,10 +17,10 @@ from keepsight.kernels.fft import hartley
 from keepsight.kernels.workspace import aligned_zeros, work
 from keepsight.parts.features import colour_name_table
 
-# What one Zen 5 core does in a microsecond, at about 3.7 GHz. Change these for another CPU.
-VECTOR_OPERATIONS = 3700 * 2 * 16  # two 16-lane multiply-adds a cycle
-SCALAR_STORES = 3700 * 2
-CACHE_BYTES = 3700 * 64  # between the second-level cache and the first
+# What one Ice Lake Xeon core does in a microsecond, at its nominal 2.8 GHz. Change these for another CPU.
+VECTOR_OPERATIONS = 2800 * 2 * 16  # two 16-lane multiply-adds a cycle
+SCALAR_STORES = 2800 * 2
+CACHE_BYTES = 2800 * 64  # between the second-level cache and the first
 
 
 class Case(NamedTuple):
