@@ -50,7 +50,7 @@ cdef void codes_of(
 def colour_codes(const float[:, :, ::1] image, uint16_t[:, ::1] out):
     """R // 8 + 32 (G // 8) + 1024 (B // 8) of the mean of each block of pixels; out's shape sets the block size."""
     cdef Py_ssize_t rows = out.shape[0], columns = out.shape[1], pool = image.shape[1] // max(rows, 1)
-    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect_planes(image.shape[0])
     expect(pool > 0 and image.shape[1] == rows * pool and 0 < image.shape[2] == columns * pool, "whole, square blocks")
     expect(image.shape[2] <= MAX_PATCH, "at most 512 columns")
     with nogil:

@@ -27,6 +27,7 @@ cdef inline void line_slopes(
         for plane in range(1, planes):
             i = k * step + plane * s.plane
             u, v = s.across * (p[i + s.right] - p[i - s.left]), s.upright * (p[i + s.down] - p[i - s.up])
+            # Arithmetic, because a choice becomes a masked operation, which the baseline lacks.
             steeper = <float>1 if u * u + v * v > x * x + y * y else <float>0
             x, y = x + steeper * (u - x), y + steeper * (v - y)
         gx[k * step], gy[k * step] = x, y
@@ -264,7 +265,7 @@ def hog(const float[:, :, ::1] image, float[::1] work, float[:, :, ::1] out, flo
     """
     cdef Py_ssize_t rows = out.shape[1], columns = out.shape[2], cell = image.shape[1] // max(rows, 1)
     expect_cells(rows, columns, cell)
-    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect_planes(image.shape[0])
     expect(out.shape[0] == HOG_CHANNELS, "31 channels out")
     expect(image.shape[1] == rows * cell and image.shape[2] == columns * cell, "an image of whole, square cells")
     expect(work.shape[0] >= hog_work(rows, columns, cell), "more work space")

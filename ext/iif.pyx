@@ -87,7 +87,7 @@ cdef uint8_t* rank_of(
 
 
 cdef int expect_rank(const float[:, :, ::1] image, Py_ssize_t window, Py_ssize_t bytes_left) except -1:
-    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect_planes(image.shape[0])
     expect(1 < window <= MAX_RANK_WINDOW and window < min(image.shape[1], image.shape[2]), "a window inside the image")
     return expect(bytes_left >= 2 * (image.shape[1] + window) * (image.shape[2] + window), "more work space")
 

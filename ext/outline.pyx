@@ -72,7 +72,7 @@ def barrier_distance(const float[:, :, ::1] image, float[:, ::1] out):
     """
     cdef Py_ssize_t side = out.shape[0], n = side * side, gap = n if image.shape[0] == 3 else 0, i
     cdef uint32_t[2][MAX_OUTLINE * MAX_OUTLINE] colours, high, low
-    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect_planes(image.shape[0])
     expect(image.shape[1] == image.shape[2] == out.shape[1] == side, "squares of one size")
     expect(0 < side <= MAX_OUTLINE, "a side of at most 64")
     cdef const float* planes = &image[0, 0, 0]

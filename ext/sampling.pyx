@@ -355,7 +355,8 @@ cdef bint sample_box(
             for slot in range(ROW_TAPS):
                 found = slot if held[slot] == down.offsets[tap * rows + y] else found
             slots[tap] = found
-            taken |= (found >= 0) << max(found, 0)
+            if found >= 0:
+                taken |= 1 << found
         for tap in range(down.taps):
             wanted = down.offsets[tap * rows + y]
             if tap and wanted == down.offsets[(tap - 1) * rows + y]:

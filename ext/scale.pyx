@@ -9,7 +9,7 @@ cdef int expect_levels(
     const float[:, :, ::1] image, Py_ssize_t pool, const float[:, :, ::1] down, const float[:, :, ::1] across,
     const float[:, ::1] out,
 ) except -1:
-    expect(image.shape[0] == 1 or image.shape[0] == 3, "one plane or three")
+    expect_planes(image.shape[0])
     expect(0 < image.shape[1] == pool * down.shape[2] <= MAX_TERMS and down.shape[1] > 0, "an image that fits `down`")
     expect(0 < image.shape[2] == pool * across.shape[2] <= MAX_TERMS and across.shape[1] > 0, "one that fits `across`")
     return expect(down.shape[0] == across.shape[0] == out.shape[0], "two matrices for each row of out")

@@ -13,7 +13,12 @@ cdef inline int expect(bint condition, str what) except -1:
     return 0
 
 
+cdef inline int expect_planes(Py_ssize_t planes) except -1:
+    return expect(planes == 1 or planes == 3, "one plane or three")
+
+
 cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
+    """Rounded up, so that what follows in the work space is as well aligned as what came before."""
     return (n + LANES - 1) // LANES * LANES
 
 
