@@ -36,11 +36,10 @@ def batch_scheduling() -> Iterator[None]:
     A policy that the user chose is kept; see sched(7).
     """
     with ExitStack() as stack:
-        if sys.platform == "linux":
-            with suppress(OSError):  # a sandbox may refuse
-                if os.sched_getscheduler(0) == os.SCHED_OTHER:
-                    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-                    stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        with suppress(OSError):  # a sandbox may refuse
+            if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
         yield
 
 
