@@ -2,6 +2,11 @@
 # Runs the core's tests on the oldest Python and packages that pyproject.toml allows, and on the newest Python.
 source "$(dirname "$0")/checks.sh"
 
+check_environment() {
+    check_demo "$scratch/$1"
+    run_tests "$scratch/$1/bin/python" "${TESTS:-${core_tests[*]}}"
+}
+
 install_tools
 
 say "Python 3.10, with every dependency at its lower bound"
@@ -11,17 +16,15 @@ install_in oldest --resolution lowest-direct -r source/pyproject.toml --extra vi
 "$tools/uv" pip freeze --quiet --python oldest/bin/python >floors.txt
 grep -i -E "^(numpy|scipy|opencv|pyfftw|numba|matplotlib)" floors.txt
 install_in oldest --constraint floors.txt ./source "${test_packages[@]}"
-check_demo "$scratch/oldest"
-run_tests "$scratch/oldest/bin/python" "${TESTS:-${core_tests[*]}}"
+check_environment oldest
 
 conda_install "$work/newest" linux-64 python
 say "$("$work/newest/bin/python" --version)"
 quietly "$tools/uv" venv --python "$work/newest/bin/python" newest
 install_in newest "./source[video,eval,sparse]" "${test_packages[@]}"
-check_demo "$scratch/newest"
-run_tests "$scratch/newest/bin/python" "${TESTS:-${core_tests[*]}}"
+check_environment newest
 
-special_wheel stable-abi KEEPSIGHT_STABLE_ABI=1
+stable_abi_wheel
 say "The same Python, with $(basename "$wheel")"
 install_in newest --reinstall-package keepsight "$wheel"
-check_demo "$scratch/newest"
+check_environment newest

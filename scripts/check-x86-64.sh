@@ -33,8 +33,7 @@ chmod +x python
 run_tests "$scratch/python" tests/kernels
 PYTHONPATH="" compare_with_x86 "$scratch/python"
 
-special_wheel stable-abi KEEPSIGHT_STABLE_ABI=1
-[[ $wheel == *-abi3-* ]] || fail "KEEPSIGHT_STABLE_ABI=1 made $(basename "$wheel")"
+stable_abi_wheel
 "$tools/abi3audit" --strict --summary "$wheel"
 
 special_wheel vectorisation CC=gcc CFLAGS="$reporting_flags"

@@ -88,6 +88,12 @@ special_wheel() {
     wheel=$(echo "$scratch/$1"/dist/*.whl)
 }
 
+# Sets $wheel to one for this machine on the stable ABI.
+stable_abi_wheel() {
+    special_wheel stable-abi KEEPSIGHT_STABLE_ABI=1
+    [[ $wheel == *-abi3-* ]] || fail "KEEPSIGHT_STABLE_ABI=1 made $(basename "$wheel")"
+}
+
 # What CPython passes to the compiler, and assembly with line numbers for vectorisation.py.
 reporting_flags="-DNDEBUG -fwrapv -Wall -g1 -save-temps=obj"
 
